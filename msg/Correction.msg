@@ -1,0 +1,12 @@
+# One correction that the person has confirmed.
+
+std_msgs/Header header            # stamp and frame of the image that roi refers to
+string label                      # the object as the first utterance named it, without "the" or "my"
+string command                    # the first utterance
+string utterance                  # the correction
+sensor_msgs/RegionOfInterest roi  # pixels
+sensor_msgs/CompressedImage crop  # the image inside roi, as JPEG
+float32 confidence                # 0 to 1: the score before the person confirmed it
+uint8 tries                       # candidates shown, this one included
+bool has_point                    # true where there is depth
+geometry_msgs/PointStamped point  # metres, in the camera's optical frame

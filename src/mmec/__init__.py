@@ -1,0 +1,1 @@
+"""Multimodal error correction: "no, I meant this one", with a pointing gesture."""

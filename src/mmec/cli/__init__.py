@@ -1,0 +1,1 @@
+"""The `mmec` command: one module for each subcommand."""

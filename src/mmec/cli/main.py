@@ -1,0 +1,45 @@
+"""The `mmec` command.
+
+Each subcommand is a module with `configure(parser)` and `run(args) -> exit status`. Only the
+chosen one is imported, which keeps `mmec --help` quick.
+"""
+
+import argparse
+import sys
+from importlib import import_module
+
+from mmec.errors import MmecError
+
+COMMANDS = {
+    "demo": "run the whole graph on the bundled bag, with the simulated head",
+    "run": "start the graph, without ros2 launch",
+    "correct": "resolve one correction on a photo, video or bag",
+    "understand": "say what an utterance means, from text alone",
+    "eval": "measure accuracy on labelled photos, videos and bags",
+    "simulate": "write bags of people pointing, with exact ground truth",
+    "train": "train the correction model",
+    "calibrate": "calibrate a laser head to a fixed camera",
+    "bench": "time mmec on this machine",
+}
+
+
+def main(argv: list[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    parser = argparse.ArgumentParser(
+        prog="mmec", description='Correct a robot by saying "no, this one" and pointing.'
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    try:
+        for name, summary in COMMANDS.items():
+            command = commands.add_parser(name, help=summary, description=summary)
+            if argv[:1] == [name]:
+                module = import_module(f"mmec.cli.{name}")
+                module.configure(command)
+                command.set_defaults(run=module.run)
+        args = parser.parse_args(argv)
+        return int(args.run(args))
+    except MmecError as error:
+        print(f"mmec: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130

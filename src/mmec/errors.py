@@ -1,0 +1,28 @@
+"""The errors that mmec reports to its user, without a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class MmecError(Exception):
+    """A failure that the user can act on. The message names the cause."""
+
+
+class InputError(MmecError):
+    """A file, message or request that cannot be used."""
+
+
+class SettingError(MmecError):
+    """A parameter or launch argument that is unknown or out of range."""
+
+
+class ModelError(MmecError):
+    """A model that cannot be downloaded, compiled or run."""
+
+
+def unknown_name(kind: str, name: str, known: Iterable[str]) -> SettingError:
+    """Build the error for a misspelt name, with the nearest valid one."""
+    names = sorted(known)
+    nearest = get_close_matches(name, names, n=1)
+    hint = f"Did you mean '{nearest[0]}'?" if nearest else f"Valid names: {', '.join(names)}."
+    return SettingError(f"Unknown {kind} '{name}'. {hint}")

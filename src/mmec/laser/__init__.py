@@ -1,0 +1,1 @@
+"""Aiming the laser, and the rules for its beam."""

@@ -1,0 +1,1 @@
+"""Photos, videos, devices and bags as one stream of frames and utterances."""

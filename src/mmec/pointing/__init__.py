@@ -1,0 +1,1 @@
+"""People, hands, the hold that makes a gesture, and its rays."""

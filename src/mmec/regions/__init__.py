@@ -1,0 +1,1 @@
+"""Objects in the tolerance fan: proposals, their pointing prior and their features."""

@@ -1,0 +1,19 @@
+"""One object that may have been pointed at."""
+
+from dataclasses import dataclass
+
+from mmec.geometry import Array, Box, Point
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    """`anchor` is a pixel well inside the object's mask, and `feature` its unit SigLIP vector.
+
+    `prior` is the probability, from the picture alone, that this is the whole object pointed at.
+    The priors of one frame add up to less than 1: the rest is the chance that it is none of them.
+    """
+
+    box: Box
+    anchor: Point
+    prior: float
+    feature: Array

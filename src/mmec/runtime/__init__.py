@@ -1,0 +1,8 @@
+"""Getting, compiling and running models."""
+
+import os
+
+# Libraries read these switches when they are first imported.
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+# Spinning worker threads make torch four times slower beside other busy processes.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")

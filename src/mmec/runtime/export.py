@@ -1,0 +1,31 @@
+"""Export one recipe to OpenVINO: `python -m mmec.runtime.export RECIPE_JSON FOLDER`."""
+
+import json
+import sys
+from pathlib import Path
+
+import torch
+
+from mmec.runtime.eager import build
+from mmec.runtime.networks import Recipe
+from mmec.runtime.openvino import ov
+
+
+def export(recipe: Recipe, folder: Path) -> None:
+    blueprint = build(recipe)
+    shapes = blueprint.shapes or [tensor.shape for tensor in blueprint.example]
+    with torch.no_grad():
+        model = ov.convert_model(
+            blueprint.module,
+            example_input=blueprint.example,
+            input=[ov.PartialShape(list(shape)) for shape in shapes],
+        )
+    if blueprint.int8_weights:
+        import nncf
+
+        model = nncf.compress_weights(model)
+    ov.save_model(model, folder / "model.xml", compress_to_fp16=False)
+
+
+if __name__ == "__main__":
+    export(Recipe(**json.loads(sys.argv[1])), Path(sys.argv[2]))

@@ -1,0 +1,91 @@
+"""Networks as plain functions on arrays: OpenVINO on a CPU, torch on a GPU.
+
+A network is written once, as a torch module. On a CPU it is exported in a process of its own
+and cached, so a process that runs it never imports torch.
+"""
+
+import hashlib
+import json
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from mmec.errors import ModelError
+from mmec.geometry import Array
+from mmec.runtime.cache import cached
+from mmec.runtime.hub import model_folder
+from mmec.runtime.settings import RuntimeSettings
+
+Network = Callable[..., list[Array]]
+"""Arrays in, arrays out. One thread at a time may call it."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to build one network.
+
+    `builder` is `module:function`. It is called with the folder of the pretrained model `source`
+    and with `options`, and returns a `mmec.runtime.eager.Blueprint`. The export is redone when
+    the recipe, the builder's file or one of `files` changes. `config` goes to OpenVINO.
+    """
+
+    builder: str
+    source: str
+    options: dict[str, int | float | str] = field(default_factory=dict)
+    files: tuple[str, ...] = ()
+    config: dict[str, str] = field(default_factory=dict)
+
+
+def load(recipe: Recipe, runtime: RuntimeSettings) -> Network:
+    """Build the network for the device that `runtime` names."""
+    if _uses_cuda(runtime.device):
+        from mmec.runtime.eager import torch_network
+
+        return torch_network(recipe, "cuda")
+    return compile_file(_exported(recipe), runtime.threads, recipe.config)
+
+
+def compile_file(path: Path, threads: int, config: dict[str, str]) -> Network:
+    """Compile a model file that OpenVINO reads."""
+    from mmec.runtime.openvino import ov
+
+    shared = {"INFERENCE_NUM_THREADS": threads, "NUM_STREAMS": 1, "ENABLE_CPU_PINNING": False}
+    request = ov.Core().compile_model(path, "CPU", shared | config).create_infer_request()
+    return lambda *inputs: list(request.infer(inputs, share_inputs=True).to_tuple())
+
+
+@cache
+def _uses_cuda(device: str) -> bool:
+    if device == "cpu" or (device == "auto" and not Path("/dev/nvidiactl").exists()):
+        return False
+    import torch
+
+    if device == "cuda" and not torch.cuda.is_available():
+        raise ModelError(f"device is cuda, but torch {torch.__version__} finds no usable GPU.")
+    return torch.cuda.is_available()
+
+
+def _exported(recipe: Recipe) -> Path:
+    module, function = recipe.builder.split(":")
+    spec = find_spec(module)
+    assert spec and spec.origin
+    folder = model_folder(recipe.source)
+    weights = sorted((file.name, file.stat().st_size) for file in folder.glob("*.safetensors"))
+    # Options that name one of `files` count by content, so a moved install keeps its cache.
+    options = {key: value for key, value in recipe.options.items() if value not in recipe.files}
+    digest = hashlib.sha256(json.dumps([recipe.source, weights, options]).encode())
+    for file in (spec.origin, *recipe.files):
+        digest.update(Path(file).read_bytes())
+
+    def export(target: Path) -> None:
+        print(f"Compiling {function} of {recipe.source}; this happens once.", file=sys.stderr)
+        command = [sys.executable, "-m", "mmec.runtime.export", json.dumps(asdict(recipe)), target]
+        result = subprocess.run(command, capture_output=True, text=True, check=False)
+        if result.returncode:
+            raise ModelError(f"Could not compile '{recipe.source}':\n{result.stderr[-2000:]}")
+
+    return cached(f"compiled/{function}-{digest.hexdigest()[:16]}", export) / "model.xml"
