@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+EXIT_REFUSED = 78
+"""The exit status of a node that reported an `MmecError`: starting it again would not help."""
+
 
 class MmecError(Exception):
     """A failure that the user can act on. The message names the cause."""

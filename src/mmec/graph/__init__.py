@@ -1,0 +1,1 @@
+"""One description of the graph, for both the launch file and `mmec run`."""

@@ -1,0 +1,42 @@
+"""Files with one JSON object on each line, checked against a pydantic model."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from mmec.errors import InputError
+
+MAX_LINE_BYTES = 1 << 20
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def read_lines(path: Path, model: type[Model]) -> Iterator[Model | InputError]:
+    """Yield each line's object, or the error that names its fault. `-` is standard input."""
+    try:
+        with nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as file:
+            lines = iter(lambda: file.readline(MAX_LINE_BYTES + 1), b"")
+            for number, line in enumerate(lines, 1):
+                place = f"{path}, line {number}"
+                if len(line) > MAX_LINE_BYTES:
+                    while line and not line.endswith(b"\n"):
+                        line = file.readline(MAX_LINE_BYTES)
+                    yield InputError(f"{place}: longer than {MAX_LINE_BYTES:,} bytes.")
+                elif item := _parse(line, model, place):
+                    yield item
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def _parse(line: bytes, model: type[Model], place: str) -> Model | InputError | None:
+    try:
+        text = line.decode("utf-8-sig").strip()
+        return model.model_validate_json(text) if text else None
+    except UnicodeDecodeError:
+        return InputError(f"{place}: not UTF-8 text. Save the file as UTF-8.")
+    except ValidationError as error:
+        faults = (": ".join([*map(str, fault["loc"]), fault["msg"]]) for fault in error.errors())
+        return InputError(f"{place}: {'; '.join(faults)}.")

@@ -1,0 +1,47 @@
+"""Any recording as one stream of frames and utterances."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import cv2
+
+from mmec.errors import InputError
+from mmec.media.bag import BAG_SUFFIXES, read_bag
+from mmec.media.encodings import decode_picture
+from mmec.media.stream import Excerpt, Frame, Utterance
+from mmec.media.video import read_video
+
+_WHOLE = Excerpt()
+
+
+def read(path: Path, excerpt: Excerpt = _WHOLE) -> Iterator[Frame | Utterance]:
+    """Stream a photo, video or bag in order of time. There is at least one frame, or an error."""
+    try:
+        frames = 0
+        for item in _open(path, excerpt):
+            frames += isinstance(item, Frame)
+            yield item
+        if not frames:
+            raise InputError("It has no picture in the part that was asked for.")
+    except (InputError, OSError) as error:
+        reason = error.strerror if isinstance(error, OSError) else error
+        raise InputError(f"Cannot read {path}: {reason}") from error
+
+
+def frames(path: Path, excerpt: Excerpt = _WHOLE) -> Iterator[Frame]:
+    return (item for item in read(path, excerpt) if isinstance(item, Frame))
+
+
+def is_photo(path: Path) -> bool:
+    return path.is_file() and cv2.haveImageReader(str(path))
+
+
+def _open(path: Path, excerpt: Excerpt) -> Iterator[Frame | Utterance]:
+    path.stat()
+    if path.name == "metadata.yaml":
+        path = path.parent
+    if path.is_dir() or path.suffix in BAG_SUFFIXES:
+        return read_bag(path, excerpt)
+    if is_photo(path):
+        return iter([Frame(decode_picture(path.read_bytes()), 0.0)])
+    return read_video(path, excerpt)

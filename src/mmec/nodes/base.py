@@ -1,0 +1,164 @@
+"""What all nodes share: start and stop, parameters, lifecycle and a worker thread."""
+
+import os
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from dataclasses import Field, fields
+from typing import Any, NoReturn, TypeVar
+
+import rclpy
+from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
+from rclpy.clock import Clock, ClockType
+from rclpy.exceptions import ParameterException
+from rclpy.executors import Executor, SingleThreadedExecutor
+from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.signals import SignalHandlerOptions
+
+from mmec.errors import EXIT_REFUSED, MmecError, SettingError
+from mmec.settings import Settings
+
+S = TypeVar("S", bound=Settings)
+
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+STEADY = Clock(clock_type=ClockType.STEADY_TIME)
+"""For timers that must run while simulated time stands still."""
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+def run(
+    make_node: Callable[[], Node], make_executor: Callable[[], Executor] = SingleThreadedExecutor
+) -> NoReturn:
+    """Be a node's whole process. The node's `destroy_node` runs however it ends."""
+    stop = threading.Event()
+    spinning = False
+    status = 0
+
+    def on_signal(*_: object) -> None:
+        # A callback is left to finish, but loading a model can take minutes.
+        first = not stop.is_set()
+        stop.set()
+        if first and not spinning:
+            raise KeyboardInterrupt
+
+    def on_thread_crash(crash: threading.ExceptHookArgs) -> None:
+        nonlocal status
+        if not stop.is_set():
+            status = _report(crash.exc_value)
+            stop.set()
+
+    threading.excepthook = on_thread_crash
+    node = None
+    try:
+        for number in _STOP_SIGNALS:
+            signal.signal(number, on_signal)
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+        node = make_node()
+        executor = make_executor()
+        executor.add_node(node)
+        spinning = True
+        while not stop.is_set():
+            executor.spin_once(timeout_sec=0.2)
+    except BaseException as error:
+        status = 0 if stop.is_set() else _report(error)
+    finally:
+        stop.set()
+        if node:
+            node.destroy_node()
+        rclpy.try_shutdown()
+        # A worker may be inside a model, which neither joins quickly nor survives finalisation.
+        os._exit(status)
+
+
+def _report(error: BaseException | None) -> int:
+    if isinstance(error, MmecError):
+        print(f"mmec: {error}", file=sys.stderr, flush=True)
+        return EXIT_REFUSED
+    traceback.print_exception(error)
+    return 1
+
+
+def declare(node: Node, kind: type[S]) -> S:
+    """Declare the fields of a settings class as read-only parameters, and return their values."""
+    for spec in fields(kind):
+        if not node.has_parameter(spec.name):
+            try:
+                node.declare_parameter(spec.name, spec.default, _descriptor(spec))
+            except ParameterException as error:
+                raise SettingError(str(error)) from error
+    return kind(**{spec.name: node.get_parameter(spec.name).value for spec in fields(kind)})
+
+
+def _descriptor(spec: Field[Any]) -> ParameterDescriptor:
+    # Dynamic typing lets `1` stand for 1.0; the settings class checks the type.
+    descriptor = ParameterDescriptor(
+        description=spec.metadata["description"],
+        additional_constraints=", ".join(spec.metadata["choices"] or ()),
+        read_only=True,
+        dynamic_typing=True,
+    )
+    if within := spec.metadata["within"]:
+        low, high = map(type(spec.default), within)
+        if isinstance(spec.default, float):
+            descriptor.floating_point_range = [FloatingPointRange(from_value=low, to_value=high)]
+        else:
+            descriptor.integer_range = [IntegerRange(from_value=low, to_value=high)]
+    return descriptor
+
+
+class ModelNode(LifecycleNode):
+    """A lifecycle node that holds its models, and offers its outputs, only while it is active."""
+
+    def load(self) -> None:
+        raise NotImplementedError
+
+    def unload(self) -> None:
+        raise NotImplementedError
+
+    def start(self) -> "ModelNode":
+        """Configure and activate; raise what made that fail."""
+        self._failure: Exception | None = None
+        self.trigger_configure()
+        self.trigger_activate()
+        if self._failure:
+            raise self._failure
+        return self
+
+    def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        try:
+            self.load()
+        except Exception as error:  # rclpy would swallow it without a word.
+            self.get_logger().error(f"Cannot activate: {str(error).splitlines()[0]}")
+            self._failure = error
+            return TransitionCallbackReturn.FAILURE
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self.unload()
+        return TransitionCallbackReturn.SUCCESS
+
+
+class NewestWorker:
+    """Runs `work` on a thread of its own. Items never queue: the newest one wins."""
+
+    def __init__(self, work: Callable[[Any], None]) -> None:
+        self._work = work
+        self._item: Any = None
+        self._changed = threading.Condition()
+        threading.Thread(target=self._loop, daemon=True).start()
+
+    def submit(self, item: Any) -> None:
+        with self._changed:
+            self._item = item
+            self._changed.notify()
+
+    def _loop(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._item is not None)
+                item, self._item = self._item, None
+            self._work(item)
