@@ -1,0 +1,1 @@
+"""Every person in view, for the beam's rules."""
