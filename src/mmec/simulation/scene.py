@@ -1,0 +1,93 @@
+"""One scene, and what the camera sees of it at any moment."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mmec.geometry import Array, Box
+from mmec.simulation.actor import SEAT_M, Actor
+from mmec.simulation.camera import Camera
+from mmec.simulation.renderer import Light, View, renderer
+from mmec.simulation.room import Room, stool
+from mmec.simulation.things import Thing
+
+ROOM_ID, ACTOR_ID, BYSTANDER_ID, FIRST_THING_ID = range(4)
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """The actor attends to `things[0]`, the target. `noise` is the sensor's, in grey levels."""
+
+    room: Room
+    things: list[Thing]
+    actor: Actor
+    bystander: Actor | None
+    camera: Camera
+    light: Light
+    noise: float
+    tags: list[str]
+
+    @property
+    def key_time_s(self) -> float:
+        """The middle of the hold."""
+        return sum(self.actor.manner.hold) / 2
+
+    def landmarks(self, time_s: float) -> dict[str, Array]:
+        """The pixels of the joints that rays are drawn through."""
+        pose, side = self.actor.pose(time_s), self.actor.manner.side
+        points = {
+            "eye": pose.eye,
+            "elbow": pose.joint(f"lowerarm01.{side}"),
+            "wrist": pose.joint(f"wrist.{side}"),
+            "knuckle": pose.joint(f"finger2-1.{side}"),
+            "fingertip": pose.fingertip(side),
+        }
+        return {name: self.camera.pixels(point) for name, point in points.items()}
+
+
+class Stage:
+    """Renders a scene. All stages share one renderer, so only the newest can be used."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+        self._renderer = renderer(scene.camera.intrinsics.width, scene.camera.intrinsics.height)
+        solid = [(mesh, ROOM_ID) for mesh in scene.room.furniture]
+        for number, thing in enumerate(scene.things, FIRST_THING_ID):
+            solid += [(mesh, number) for mesh in thing.meshes]
+        if scene.bystander:
+            solid.append((scene.bystander.mesh(0), BYSTANDER_ID))
+        if scene.actor.posture == "seated":
+            solid += [(mesh, ROOM_ID) for mesh in stool(*scene.actor.place[:2], SEAT_M)]
+        resting = scene.actor.mesh(0)
+        shell = [(mesh, ROOM_ID) for mesh in scene.room.shell]
+        casters = [resting, *(mesh for mesh, _ in solid)]
+        self._renderer.stage(scene.camera, scene.light, solid + shell, casters)
+        self._at_rest = self._renderer.draw(resting, ACTOR_ID)
+
+    def view(self, time_s: float) -> View:
+        actor = self.scene.actor
+        if actor.action == "resting" or not actor.manner.raised(time_s):
+            return self._at_rest
+        return self._renderer.draw(actor.mesh(time_s), ACTOR_ID)
+
+
+@dataclass(frozen=True, eq=False)
+class SeenThing:
+    """`box` and `mask` cover the part that can be seen."""
+
+    name: str
+    color: str | None
+    box: Box
+    mask: Array
+    is_target: bool
+
+
+def seen_things(scene: Scene, view: View) -> list[SeenThing]:
+    seen = []
+    for number, thing in enumerate(scene.things):
+        mask = view.ids == FIRST_THING_ID + number
+        rows, columns = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
+        if len(rows):
+            box = Box(int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1)
+            seen.append(SeenThing(thing.name, thing.color, box, mask, is_target=number == 0))
+    return seen
