@@ -11,8 +11,14 @@ _CHANNELS = (0, 23)
 
 
 @dataclass(frozen=True)
-class LaserSettings(Settings):
+class HeadSettings(Settings):
+    """What the other nodes need to know of the laser."""
+
     head: str = setting("none", "The pan-tilt head; `none` confirms by picture.", choices=HEADS)
+
+
+@dataclass(frozen=True)
+class LaserSettings(HeadSettings):
     camera: str = setting("head", "The camera rides on the head, or is fixed.", choices=CAMERAS)
     port: str = setting("", "The serial port of a `maestro` or `jjrobots` head.")
     beam_port: str = setting("", "The command port of a separate Maestro that switches the beam.")
@@ -38,6 +44,9 @@ class LaserSettings(Settings):
         "How far the beam may be from where it is expected. Added to the margins round people "
         "until the dot has been seen there.",
         within=(1.0, 8.0),
+    )
+    beam_offset_m: float = setting(
+        0.02, "The distance from the lens to the laser. Widens those margins.", within=(0.02, 0.3)
     )
     calibration: str = setting(
         "", "A fixed camera's calibration file. Empty: `mmec/calibration.json` in `~/.config`."

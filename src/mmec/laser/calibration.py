@@ -1,0 +1,158 @@
+"""Where a fixed camera sees the dot for each pose of the head: sweep, fit, save and load."""
+
+import math
+from pathlib import Path
+from typing import Annotated
+
+import cv2
+import numpy as np
+from platformdirs import user_config_path
+from pydantic import BaseModel, Field, FiniteFloat, ValidationError
+
+from mmec.errors import InputError
+from mmec.geometry import Array, Intrinsics
+from mmec.laser.aiming import Aimer, Refused, Steps
+from mmec.laser.interlock import Interlock
+from mmec.laser.kinematics import (
+    FORWARD,
+    FixedCamera,
+    Pose,
+    angle_between,
+    unit,
+    watch_pose,
+    within_limits,
+)
+from mmec.laser.safety import IN_VIEW_RAD, Reason
+from mmec.laser.settings import LaserSettings
+
+_PROBE_RAD = math.radians(3.0)
+_GRID = (-1.0, -1 / 3, 1 / 3, 1.0)
+_LEAST_DOTS = 9
+_SET_UP = (
+    *("head", "invert_pan", "invert_tilt", "swap_axes", "pan_channel", "tilt_channel"),
+    *("servo_center_us", "servo_us_per_deg", "pan_joint", "tilt_joint"),
+)
+
+
+class Calibration(BaseModel):
+    """`error_deg` is the root mean square over the dots, each against a fit made without it."""
+
+    homography: Annotated[list[FiniteFloat], Field(min_length=9, max_length=9)]
+    error_deg: float
+    dots: int
+    camera: Intrinsics
+    set_up: dict[str, str]
+
+    @property
+    def rig(self) -> FixedCamera:
+        return FixedCamera(np.reshape(self.homography, (3, 3)))
+
+
+def calibration_path(settings: LaserSettings) -> Path:
+    return Path(settings.calibration or user_config_path("mmec") / "calibration.json").expanduser()
+
+
+def nominal_rig(settings: LaserSettings) -> FixedCamera:
+    """A head whose watch pose points along the camera's axis."""
+    return FixedCamera(watch_pose(settings).rotation.T)
+
+
+def load(settings: LaserSettings) -> Calibration:
+    path = calibration_path(settings)
+    fix = "Run `mmec calibrate`."
+    try:
+        calibration = Calibration.model_validate_json(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"Cannot read the calibration {path}: {error.strerror}. {fix}") from error
+    except (ValidationError, UnicodeError) as error:
+        raise InputError(f"{path} is not a calibration. {fix}") from error
+    if np.linalg.cond(calibration.rig.homography) > 100:
+        raise InputError(f"{path} is not a calibration. {fix}")
+    for name, value in _set_up(settings).items():
+        if calibration.set_up.get(name) != value:
+            raise InputError(f"{path} was made with another value of '{name}'. {fix}")
+    return calibration
+
+
+def save(calibration: Calibration, settings: LaserSettings) -> Path:
+    path = calibration_path(settings)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(calibration.model_dump_json(indent=2) + "\n")
+    except OSError as error:
+        raise Refused(f"I cannot write {path}: {error.strerror}") from error
+    return path
+
+
+def sweep(aimer: Aimer, lock: Interlock, settings: LaserSettings) -> Steps[Calibration]:
+    """Work outward from the watch pose, so that each dot is expected inside the picture."""
+    watch = watch_pose(settings)
+    rig = lock.rig = nominal_rig(settings)
+    poses: list[Pose] = []
+    dots: list[Array] = []
+
+    def shoot(pose: Pose) -> Steps[Array | None]:
+        lock.renew()
+        yield from aimer.turn(pose)
+        _, dot = yield from aimer.light(anywhere=True)
+        lock.want_beam = False
+        if dot is not None:
+            poses.append(lock.head.mount.pose)
+            dots.append(dot)
+        return dot
+
+    if (center := (yield from shoot(watch))) is None:
+        raise Refused(f"{Reason.NO_DOT}: at the watch pose it must be near the picture's middle")
+    rig.correct(watch, center)
+    for axis, step in (("pan", Pose(_PROBE_RAD, 0.0)), ("tilt", Pose(0.0, _PROBE_RAD))):
+        if (dot := (yield from shoot(watch.plus(step)))) is None:
+            raise Refused(Reason.NO_DOT)
+        if angle_between(dot, rig.beam(watch.plus(step))) > 0.7 * _PROBE_RAD:
+            raise Refused(f"the dot does not follow {axis}: check 'invert_{axis}' and the axes")
+
+    assert lock.picture
+    camera = lock.picture.view.camera
+    spare = IN_VIEW_RAD + math.radians(3.0)
+    wide = math.tan(math.atan(camera.width / 2 / camera.fx) - spare)
+    high = math.tan(math.atan(camera.height / 2 / camera.fy) - spare)
+    for row, y in enumerate(_GRID):
+        for x in _GRID[:: -1 if row % 2 else 1]:
+            direction = unit(np.array([x * wide, y * high, 1.0]))
+            yield from shoot(within_limits(rig.aim(direction), settings))
+    if len(dots) < _LEAST_DOTS:
+        raise Refused(f"I saw only {len(dots)} dots, and need {_LEAST_DOTS}")
+    return _fit(poses, dots, camera, settings)
+
+
+def _fit(
+    poses: list[Pose], dots: list[Array], camera: Intrinsics, settings: LaserSettings
+) -> Calibration:
+    to_watch = watch_pose(settings).rotation.T
+    beams = np.array([to_watch @ pose.rotation @ FORWARD for pose in poses])
+    source, seen = (rays[:, :2] / rays[:, 2:] for rays in (beams, np.array(dots)))
+
+    def fitted(keep: Array) -> FixedCamera:
+        homography, _ = cv2.findHomography(source[keep], seen[keep])
+        if homography is None:
+            raise Refused("the dots lie on one line: check the head's limits")
+        return FixedCamera(homography @ to_watch)
+
+    index = np.arange(len(poses))
+    errors = [angle_between(fitted(index != i).beam(poses[i]), dots[i]) for i in index]
+    error_deg = math.degrees(math.sqrt(np.mean(np.square(errors))))
+    if error_deg > settings.mount_error_deg / 2:
+        raise Refused(
+            f"the error is {error_deg:.2f}°, over half of 'mount_error_deg': "
+            "tighten the head, or bring it nearer to the camera"
+        )
+    return Calibration(
+        homography=fitted(index).homography.ravel().tolist(),
+        error_deg=error_deg,
+        dots=len(dots),
+        camera=camera,
+        set_up=_set_up(settings),
+    )
+
+
+def _set_up(settings: LaserSettings) -> dict[str, str]:
+    return {name: str(getattr(settings, name)) for name in _SET_UP}

@@ -1,0 +1,185 @@
+"""The only code that commands a head. It holds the beam's rules, whatever it is asked."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from mmec.geometry import Box, Image
+from mmec.laser import vision
+from mmec.laser.frames import FrameLog, FreezeCheck, Shot
+from mmec.laser.head import Head
+from mmec.laser.kinematics import Pose, Rig, View, camera_of, within_limits
+from mmec.laser.safety import FRESH_S, IN_VIEW_RAD, Crowd, Reason, margin_rad
+from mmec.laser.settings import LaserSettings
+from mmec.media.stream import Frame
+
+_STILL_RAD = math.radians(0.1)
+_SHAKE_RAD = math.radians(0.5)  # From one frame to the next.
+_EARLY_S = 0.05  # How far a stamp may be ahead of the host's clock.
+
+
+class Picture(NamedTuple):
+    image: Image
+    view: View
+
+
+class Interlock:
+    """All times are the host's monotonic seconds.
+
+    The attributes in the first group are for the caller to set. None of them can light the beam
+    where a rule forbids it.
+    """
+
+    def __init__(self, head: Head, rig: Rig, settings: LaserSettings) -> None:
+        self.rig = rig
+        self.want_beam = False
+        self.checking = False
+        """A request is under way, so pictures are worth checking for shake and darkness."""
+        self.calibrated = True
+        self.sweeping = False
+        """Calibration is under way: the beam may be anywhere, so anyone in view blocks it."""
+        self.dot_seen = False
+        self.simulated_time = False
+
+        self.head = head
+        self.frames = FrameLog()
+        self.picture: Picture | None = None
+        """The newest frame, if it was taken since the head settled."""
+        self.still_since: float | None = None
+        """The stamp of the first such frame."""
+        self._settings = settings
+        self._real = settings.head != "sim"
+        self._crowd = Crowd()
+        self._freeze = FreezeCheck()
+        self._goal: Pose | None = None
+        self._rest_pose = head.mount.pose
+        self._settled_s = math.inf
+        self._shaken_s = self._checked_s = -math.inf
+        self._first_lit_s: float | None = None
+        self._previous: Image | None = None
+        self._blind = self._clock_off = False
+
+    @property
+    def moving(self) -> bool:
+        return self._goal is not None or self.head.mount.moving
+
+    @property
+    def lit(self) -> bool:
+        return bool(self.head.switch and self.head.switch.lit)
+
+    def move(self, pose: Pose) -> None:
+        """Turn, within the limits, as soon as the beam is off."""
+        self._goal = within_limits(pose, self._settings)
+        self._unsettle()
+
+    def renew(self) -> None:
+        """Switch off, and start the time cap afresh."""
+        self.want_beam = False
+        self._first_lit_s = None
+        self._checked_s = -math.inf
+        if self.head.switch:
+            self.head.switch.switch(False)
+
+    def see(self, frame: Frame, arrived_s: float, stamp_age_s: float) -> None:
+        """Take a frame. `stamp_age_s` is the wall clock at its arrival, less its stamp."""
+        settings = self._settings
+        age_s = settings.camera_latency_s
+        if self._real and settings.camera_clock == "shared":
+            # A camera that lags and a clock that is off look alike, so neither is given the beam.
+            self._clock_off = not -_EARLY_S < stamp_age_s < FRESH_S
+            age_s = age_s if self._clock_off else max(age_s, stamp_age_s)
+        taken_s = arrived_s - age_s
+        at_rest = taken_s >= self._settled_s
+        if self._real and self._freeze.is_frozen(frame.image, at_rest):
+            return
+        camera = camera_of(frame, math.radians(settings.fov_deg))
+        view = View(camera, self.rig.camera_rotation(self._rest_pose))
+        known = at_rest or not self.rig.camera_turns
+        if not self.frames.add(Shot(frame.stamp_s, taken_s, view if known else None)):
+            return
+        if at_rest:
+            self.picture = Picture(frame.image, view)
+            since = self.still_since
+            self.still_since = frame.stamp_s if since is None else min(since, frame.stamp_s)
+        if at_rest and self.checking:
+            self._blind = vision.is_blind(frame.image)
+            before = frame.image if self._previous is None else self._previous
+            if vision.shift_px(before, frame.image) > camera.fx * _SHAKE_RAD:
+                self._shaken_s = taken_s
+        self._previous = frame.image
+
+    def note_people(self, stamp_s: float, boxes: Sequence[Box], now: float) -> None:
+        """Take the detector's word on the frame with this stamp."""
+        shot = self.frames.no_later_than(stamp_s, FRESH_S)
+        if shot and shot.view:
+            self._crowd.add(boxes, shot.view, now)
+            self._checked_s = max(self._checked_s, shot.taken_s)
+
+    def unfit(self) -> Reason | None:
+        """Why this set-up gets no beam, wherever it points."""
+        switch = self.head.switch
+        if self.head.mount.fault or (switch and switch.fault):
+            return Reason.NO_HEAD
+        if not switch:
+            return Reason.NO_SWITCH
+        if switch.unsafe:
+            return Reason.UNSAFE_SWITCH
+        if self._real and (self.simulated_time or not self._settings.live_camera):
+            return Reason.NOT_LIVE
+        if not (self.calibrated or self.sweeping):
+            return Reason.UNCALIBRATED
+        return None
+
+    def objection(self, now: float) -> Reason | None:
+        """Why the beam must be off right now."""
+        if unfit := self.unfit():
+            return unfit
+        if self._first_lit_s is not None and now - self._first_lit_s >= self._settings.beam_s:
+            return Reason.TIME_UP
+        if self.moving or now < self._settled_s:
+            return Reason.MOVING
+        beam = self.rig.beam(self._rest_pose)
+        if self.sweeping and self._crowd.anyone(now):
+            return Reason.SOMEONE_IN_VIEW
+        if self._crowd.blocks(beam, margin_rad(self._settings, self.dot_seen), now):
+            return Reason.PERSON
+        if self._clock_off:
+            return Reason.CLOCK
+        if now - self._checked_s >= FRESH_S or self._checked_s < self._settled_s:
+            return Reason.STALE
+        if self._checked_s <= self._shaken_s:
+            return Reason.MOVING
+        if not self.picture or not self.picture.view.shows(beam, IN_VIEW_RAD):
+            return Reason.OUT_OF_VIEW
+        return Reason.BLIND if self._blind else None
+
+    def tick(self, now: float) -> None:
+        """Apply the rules, then talk to the head. Nothing else keeps a real switch alive."""
+        mount, switch = self.head.mount, self.head.switch
+        on = self.want_beam and self.checking and not self.objection(now)
+        if on and self._first_lit_s is None:
+            self._first_lit_s = now
+        if switch:
+            switch.switch(on)
+        if self._goal and not self.lit:
+            mount.move(self._goal)
+            self._goal = None
+        for device in self.head.devices:
+            device.poll(now)
+        if self.moving or mount.fault or mount.pose.distance(self._rest_pose) > _STILL_RAD:
+            self._rest_pose = mount.pose
+            self._unsettle()
+        elif self._settled_s == math.inf:
+            self._rest_pose = mount.pose
+            self._settled_s = now + self._settings.settle_s
+        if mount.zero_lost and not self.rig.camera_turns:
+            self.calibrated = False
+
+    def close(self) -> None:
+        self.want_beam = False
+        for device in self.head.devices:
+            device.close()
+
+    def _unsettle(self) -> None:
+        self._settled_s = math.inf
+        self.picture = self.still_since = None

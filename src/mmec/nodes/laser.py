@@ -1,0 +1,168 @@
+"""The laser node: turns the head to a pixel, and lights it if nobody is in the way."""
+
+import math
+import time
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.node import Node
+from rclpy.task import Future
+from std_srvs.srv import Trigger
+
+from mmec import msg
+from mmec.laser.head import CONNECTING, Head
+from mmec.laser.heads import real_head
+from mmec.laser.pointer import Pointer, Reply
+from mmec.laser.settings import LaserSettings, SimSettings
+from mmec.laser.sim import SimHead
+from mmec.media.stream import Frame
+from mmec.nodes.base import LATCHED, STEADY, declare, run
+from mmec.nodes.camera_input import CameraInput
+from mmec.nodes.convert import roi_box, seconds, time_message
+from mmec.nodes.laser_joints import connect_joints, publish_joints
+from mmec.nodes.sim_view import SIM_TOPIC
+from mmec.srv import PointLaser
+
+_BUSY_TICK_NS, _IDLE_TICK_NS = 10_000_000, 50_000_000
+_HEARTBEAT_S = 0.4
+_CONNECT_S = 3.0
+
+
+class LaserNode(Node):
+    """Everything runs on one thread, so if any of it hangs, the keep-alives stop too."""
+
+    def __init__(self) -> None:
+        super().__init__("laser")
+        self._settings = declare(self, LaserSettings)
+        self._frames: deque[tuple[Frame, float, float]] = deque(maxlen=4)
+        self._state = msg.LaserState(head=self._settings.head, ready=True, watching=True)
+        self._started_s = time.monotonic()
+        self._published_s = -math.inf
+        self._people_clock = self.get_clock().now().nanoseconds
+        self._sim: SimHead | None = None
+        self._pointer: Pointer | None = None
+        self._states = self.create_publisher(msg.LaserState, "laser/state", LATCHED)
+        waiting = ReentrantCallbackGroup()  # A new request must get past the one that it replaces.
+        self.create_service(PointLaser, "laser/point", self._point, callback_group=waiting)
+        self.create_service(Trigger, "laser/calibrate", self._calibrate, callback_group=waiting)
+        self.create_service(Trigger, "laser/off", self._off)
+        self._timer = self.create_timer(_IDLE_TICK_NS / 1e9, self._tick, clock=STEADY)
+        if self._settings.head != "none":
+            self._pointer = Pointer(self._head(), self._settings)
+            self.create_subscription(msg.People, "people", self._people, 5)
+            CameraInput(self, self._frame, depth=False)
+
+    def destroy_node(self) -> None:
+        if self._pointer:
+            self._pointer.close()
+            if self._state.beam_on:
+                self._state.beam_on = False
+                self._states.publish(self._state)
+        super().destroy_node()
+
+    def _head(self) -> Head:
+        settings = self._settings
+        if settings.head == "joints":
+            return real_head(settings, connect_joints(self, settings))
+        if settings.head == "sim":
+            self._sim = SimHead(settings, declare(self, SimSettings))
+            self._truths = self.create_publisher(msg.SimHead, SIM_TOPIC, 1)
+        head = Head(self._sim, self._sim) if self._sim else real_head(settings)
+        publish_joints(self, head.mount)
+        return head
+
+    def _frame(self, frame: Frame) -> None:
+        self._frames.append((frame, time.monotonic(), time.time() - frame.stamp_s))
+
+    def _people(self, people: msg.People) -> None:
+        # While /clock stands still, nothing is news.
+        before, self._people_clock = self._people_clock, self.get_clock().now().nanoseconds
+        if self._pointer and self._people_clock != before:
+            boxes = [roi_box(roi) for roi in people.boxes]
+            self._pointer.lock.note_people(seconds(people.header.stamp), boxes, time.monotonic())
+            self._tick()
+
+    async def _point(self, request: Any, response: Any) -> Any:
+        if pointer := self._pointer:
+            stamp_s, pixel = seconds(request.header.stamp), (request.x, request.y)
+            asked = self._ask(lambda reply: pointer.point(stamp_s, pixel, reply))
+            response.lit, response.reason = await asked
+        return response
+
+    async def _calibrate(self, _: Any, response: Any) -> Any:
+        response.message = "there is no head to calibrate"
+        if self._pointer:
+            response.success, response.message = await self._ask(self._pointer.calibrate)
+        return response
+
+    def _off(self, _: Any, response: Any) -> Any:
+        if self._pointer:
+            self._pointer.off()
+            self._tick()
+        response.success = True
+        return response
+
+    def _ask(self, start: Callable[[Reply], None]) -> Future:
+        future = Future(executor=self.executor)
+        start(lambda *answer: future.set_result(answer))
+        self._tick()
+        return future
+
+    def _tick(self) -> None:
+        state = self._state
+        if pointer := self._pointer:
+            pointer.lock.simulated_time = self.get_clock().ros_time_is_active
+            while self._frames:
+                pointer.lock.see(*self._frames.popleft())
+            pointer.tick(time.monotonic())
+            self._timer.timer_period_ns = _BUSY_TICK_NS if pointer.busy else _IDLE_TICK_NS
+            state = self._describe(pointer)
+        if self._sim:
+            view, dot = self._sim.truth
+            truth = msg.SimHead(view=view.ravel(), fov=math.radians(self._settings.fov_deg))
+            if dot is not None:
+                truth.beam_on, truth.dot = True, dot
+            self._truths.publish(truth)
+        self._publish(state)
+
+    def _describe(self, pointer: Pointer) -> msg.LaserState:
+        lock = pointer.lock
+        return msg.LaserState(
+            header=self._state.header,
+            head=self._settings.head,
+            ready=not any(device.fault for device in lock.head.devices),
+            fault=pointer.fault,
+            beam_on=lock.lit,
+            reason=pointer.reason,
+            pan=lock.head.mount.pose.pan,
+            tilt=lock.head.mount.pose.tilt,
+            wants_people=lock.checking,
+            watching=pointer.watching,
+            still=lock.still_since is not None,
+            still_since=time_message(lock.still_since or 0.0),
+        )
+
+    def _publish(self, state: msg.LaserState) -> None:
+        now = time.monotonic()
+        # The dialog starts on the first state, so that waits for a head that is about to work.
+        starting = CONNECTING in state.fault or not state.watching
+        if self._published_s < 0 and starting and now - self._started_s < _CONNECT_S:
+            return
+        if state.fault and state.fault != self._state.fault:
+            self.get_logger().error(state.fault)
+        if state.reason and state.reason != self._state.reason:
+            self.get_logger().info(f"No beam: {state.reason}.")
+        if state != self._state or now - self._published_s > _HEARTBEAT_S:
+            state.header.stamp = self.get_clock().now().to_msg()
+            self._states.publish(state)
+            self._state, self._published_s = state, now
+
+
+def main() -> None:
+    run(LaserNode)
+
+
+if __name__ == "__main__":
+    main()
