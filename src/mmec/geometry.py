@@ -103,3 +103,21 @@ class Intrinsics:
         """The pixel that shows `point`, which must lie in front of the camera."""
         x, y, z = point.tolist()
         return self.fx * x / z + self.cx, self.fy * y / z + self.cy
+
+
+def length(vector: Array) -> float:
+    return float(np.linalg.norm(vector))
+
+
+def unit(vector: Array) -> Array:
+    """`vector` scaled to length 1; zero stays zero."""
+    return vector / max(length(vector), 1e-9)
+
+
+def angle_between(first: Array, second: Array) -> float:
+    """In radians, from 0 to pi."""
+    return math.acos(min(max(float(unit(first) @ unit(second)), -1.0), 1.0))
+
+
+def sigmoid(logits: Any) -> Any:
+    return 0.5 + 0.5 * np.tanh(np.multiply(logits, 0.5))

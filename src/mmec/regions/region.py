@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from mmec.geometry import Array, Box, Point
 
+SAME_OBJECT_IOU = 0.6
+"""Boxes that overlap more than this show the same object."""
+
 
 @dataclass(frozen=True, eq=False)
 class Region:

@@ -1,0 +1,1 @@
+"""The graph's core on a recording, without ROS."""

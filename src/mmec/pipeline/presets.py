@@ -1,0 +1,26 @@
+"""The settings of every stage, and the named sets of them."""
+
+from dataclasses import dataclass, field
+
+from mmec.correction.settings import CorrectionSettings
+from mmec.dialog.settings import DialogSettings
+from mmec.pointing.settings import PointingSettings
+from mmec.regions.settings import RegionSettings
+
+
+@dataclass(frozen=True)
+class Preset:
+    pointing: PointingSettings = field(default_factory=PointingSettings)
+    regions: RegionSettings = field(default_factory=RegionSettings)
+    correction: CorrectionSettings = field(default_factory=CorrectionSettings)
+    dialog: DialogSettings = field(default_factory=DialogSettings)
+
+
+PRESETS = {
+    "default": Preset(),
+    # The finger's line, a hard fan with shortened sides, and a hold of 10 frames at 30 frames/s.
+    "paper": Preset(
+        PointingSettings(finger_only=True, hold_s=0.3),
+        RegionSettings(hard_fan=True, max_regions=10),
+    ),
+}

@@ -1,0 +1,102 @@
+"""Following hands and bodies from frame to frame, for as little work as will do."""
+
+import math
+from itertools import count
+
+import cv2
+import numpy as np
+
+from mmec.geometry import Array, Image
+from mmec.media.stream import Frame
+from mmec.pointing.arms import arms
+from mmec.pointing.gesture import Gesture
+from mmec.pointing.rays import gestures
+from mmec.pointing.search import Search, Sighting, closer_windows, distinct
+from mmec.pointing.settings import PointingSettings
+from mmec.pointing.window import Pyramid
+
+_BODY_PERIOD_S = 0.09
+_SEARCH_PERIOD_S = 0.09
+_RAISED_M = 0.16  # A wrist nearer to the hip than this is at rest, and its hand not worth finding.
+_SETTLE_S = 0.25
+_THOROUGH_PERIOD_S = 2.0
+_THUMBNAIL = (160, 120)
+_CHANGED_LEVELS, _CHANGED_CELLS = 12, 4
+
+
+class Tracker:
+    """Hands are read on each frame that moves, and bodies on every third. Each tenth of a second
+    gets one search for what is missing, and a scene that has come to rest gets a thorough one.
+
+    The schedule follows the frames' stamps, so a recording gives the same result on every run.
+    """
+
+    def __init__(self, settings: PointingSettings, threads: int) -> None:
+        self._search = Search(settings.landmark_models, threads)
+        self._finger_only = settings.finger_only
+        self.reset()
+
+    def reset(self) -> None:
+        self.sighting = Sighting()
+        self._gestures: list[Gesture] = []
+        self._thumbnail: Array | None = None
+        self._size = (0, 0)
+        self._turns = count()
+        self._moved_s = self._bodies_s = self._searched_s = self._thorough_s = -math.inf
+
+    def update(self, frame: Frame) -> list[Gesture]:
+        """The frame's gestures, the likeliest first."""
+        now = frame.stamp_s
+        if frame.size != self._size or now < self._moved_s:
+            self.reset()
+        thumbnail = _thumbnail(frame.image)
+        first = self._thumbnail is None
+        if self._thumbnail is None or _differ(thumbnail, self._thumbnail):
+            self._thumbnail, self._size, self._moved_s = thumbnail, frame.size, now
+        settled = now - self._moved_s > _SETTLE_S and self._thorough_s < self._moved_s
+        if first or (settled and now - self._thorough_s > _THOROUGH_PERIOD_S):
+            self._thorough_s = now
+            self.sighting = self._search.everything(Pyramid(frame.image), self.sighting)
+        elif self._moved_s == now:
+            self.sighting = self._follow(Pyramid(frame.image), now)
+        else:
+            return self._gestures
+        self._gestures = gestures(self.sighting, self._finger_only)
+        return self._gestures
+
+    def _follow(self, picture: Pyramid, now: float) -> Sighting:
+        search, bodies = self._search, self.sighting.bodies
+        hands = distinct(search.hands.read(picture, hand.window) for hand in self.sighting.hands)
+        if now - self._bodies_s > _BODY_PERIOD_S:
+            self._bodies_s = now
+            bodies = distinct(search.bodies.read(picture, body.window) for body in bodies)
+        if now - self._searched_s <= _SEARCH_PERIOD_S:
+            return Sighting(bodies, hands)
+        self._searched_s = now
+        turn = next(self._turns)
+        handless = [
+            arm.limb
+            for arm in arms(Sighting(bodies, hands))
+            if arm.limb and not arm.hand and arm.limb.metres_from_hip() > _RAISED_M
+        ]
+        if handless and turn % 5:
+            limb = handless[turn % len(handless)]
+            hands += search.hand_of(picture, limb.body, limb.side, hands)
+        elif not (bodies and hands) or turn % 5 == 0:
+            # Bodies and hands take turns, and so do the whole picture and its closer views.
+            closer = list(closer_windows(picture))
+            window = picture.whole if turn % 4 < 2 else closer[turn // 4 % len(closer)]
+            if turn % 2:
+                hands += search.new_hands(picture, window, hands)
+            else:
+                bodies += search.new_bodies(picture, window, bodies)
+        return Sighting(bodies, hands)
+
+
+def _thumbnail(image: Image) -> Array:
+    doubled = cv2.resize(image, np.multiply(_THUMBNAIL, 2).tolist(), interpolation=cv2.INTER_LINEAR)
+    return cv2.cvtColor(cv2.pyrDown(doubled), cv2.COLOR_BGR2GRAY)
+
+
+def _differ(first: Array, second: Array) -> bool:
+    return np.count_nonzero(cv2.absdiff(first, second) > _CHANGED_LEVELS) >= _CHANGED_CELLS

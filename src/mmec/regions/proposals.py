@@ -1,0 +1,113 @@
+"""Class-agnostic proposals: SAM's masks for prompts spread over the things in the fan."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from mmec.geometry import Array, Box, Point
+from mmec.pointing.gesture import Gesture
+from mmec.regions import fan
+from mmec.regions.sam import FOREGROUND, View
+
+_ROUNDS = 2
+_MIN_CELLS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Proposal:
+    """`mask` is on the view's grid. `quality` is SAM's own estimate of the mask's IoU, and
+    `stability` the share of the mask that stays when its threshold moves."""
+
+    box: Box
+    anchor: Point
+    mask: Array
+    quality: float
+    stability: float
+    level: int
+    token: Array
+
+
+def person_mask(view: View, gesture: Gesture) -> Array:
+    """The person who points, as far as the view shows them."""
+    points = np.array([point for point in gesture.person if view.area.contains(point)])
+    if not len(points):
+        return np.zeros((view.cells, view.cells), dtype=bool)
+    logits, quality, _ = view.decode(points[None], np.full((1, len(points)), FOREGROUND))
+    masks = logits[0] > 0
+    # The widest reading that SAM believes in: sleeve and body as well as the hand.
+    believed = quality[0] > min(0.7, quality[0].max() - 0.01)
+    mask: Array = masks[np.argmax(masks.sum(axis=(1, 2)) * believed)]
+    return mask
+
+
+def propose(view: View, gesture: Gesture, person: Array, prompts: int) -> list[Proposal]:
+    """Prompt in rounds, each where the fan holds something unlike all that was prompted so far."""
+    looks = _looks(view)
+    cells = len(looks)
+    points = view.grid(cells).reshape(-1, 2)
+    looks = looks.reshape(len(points), -1)
+    distance = fan.polar(gesture, points)[1]
+    wanted = np.sqrt(fan.likelihood(gesture, points)) / (1 + distance / 4) ** 0.5
+    wanted *= 1 - 0.9 * _shrunk(person, cells)
+    novelty = np.ones(len(points))
+    proposals: list[Proposal] = []
+    for batch in np.array_split(np.arange(prompts), min(_ROUNDS, prompts)):
+        chosen = []
+        for _ in batch:
+            chosen.append(int(np.argmax(wanted * novelty)))
+            novelty = np.minimum(novelty, np.linalg.norm(looks - looks[chosen[-1]], axis=1))
+        outputs = view.decode(points[chosen, None], np.full((len(chosen), 1), FOREGROUND))
+        found = masks_to_proposals(view, *outputs)
+        for proposal in found:
+            if proposal.quality > 0.8 and proposal.mask.mean() < 0.05:
+                wanted *= 1 - 0.3 * _shrunk(proposal.mask, cells)
+        proposals += found
+    return proposals
+
+
+def masks_to_proposals(view: View, logits: Array, quality: Array, tokens: Array) -> list[Proposal]:
+    proposals = []
+    for prompt, level in np.ndindex(quality.shape):
+        logit = logits[prompt, level]
+        mask = _without_specks(logit > 0)
+        if np.count_nonzero(mask) < _MIN_CELLS:
+            continue
+        x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
+        box = Box.around(view.to_picture(np.array([[x, y], [x + width, y + height]])))
+        depth = cv2.distanceTransform(np.pad(mask, 1).view(np.uint8), cv2.DIST_L2, 3)
+        anchor = view.to_picture(np.array(cv2.minMaxLoc(depth)[3]) - 0.5)
+        stability = np.count_nonzero(logit > 1) / np.count_nonzero(logit > -1)
+        proposals.append(
+            Proposal(
+                box,
+                (anchor[0], anchor[1]),
+                mask,
+                float(quality[prompt, level]),
+                stability,
+                level,
+                tokens[prompt, level],
+            )
+        )
+    return proposals
+
+
+def _looks(view: View) -> Array:
+    """A vector for each cell of a grid, such that cells of one thing lie close together."""
+    features = view.maps[2][0].transpose(1, 2, 0)
+    features = features - features.mean(axis=(0, 1))
+    looks: Array = features / np.linalg.norm(features, axis=2, keepdims=True) / np.sqrt(2)
+    return looks
+
+
+def _shrunk(mask: Array, cells: int) -> Array:
+    shares = cv2.resize(mask.astype(np.float32), (cells, cells), interpolation=cv2.INTER_AREA)
+    return shares.ravel()
+
+
+def _without_specks(mask: Array) -> Array:
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
+    areas = stats[:, cv2.CC_STAT_AREA]
+    areas[0] = 0
+    kept: Array = (areas > 0.15 * areas.max())[labels]
+    return kept
