@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 from numpy.random import Generator
 
-from mmec.geometry import Array
+from mmec.geometry import Array, unit
 from mmec.simulation.body import Body
-from mmec.simulation.meshes import Mesh, unit
+from mmec.simulation.meshes import Mesh
 from mmec.simulation.posing import OUTWARD, Arm, Pose, hand_turn, wrist_to_tip
 
 Action = Literal["pointing", "reaching", "waving", "resting"]

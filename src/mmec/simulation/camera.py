@@ -6,8 +6,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from mmec.geometry import Array, Image, Intrinsics
-from mmec.simulation.meshes import unit
+from mmec.geometry import Array, Image, Intrinsics, unit
 
 DISPARITY_STEP = 0.00285
 """Of the depth sensor, in 1/m: like a Kinect's, its steps grow with the square of the distance."""

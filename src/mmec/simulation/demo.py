@@ -9,12 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from mmec.geometry import Intrinsics
+from mmec.geometry import Intrinsics, unit
 from mmec.simulation.actor import Actor, random_manner
 from mmec.simulation.body import make_body
 from mmec.simulation.camera import Camera
 from mmec.simulation.clothes import HAIRS, TROUSERS, Outfit, dress
-from mmec.simulation.meshes import unit
 from mmec.simulation.recorder import record
 from mmec.simulation.renderer import Light
 from mmec.simulation.room import Surface, make_room

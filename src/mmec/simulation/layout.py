@@ -6,12 +6,12 @@ import numpy as np
 from numpy.random import Generator
 
 from mmec.errors import InputError
-from mmec.geometry import Array, Box, Intrinsics
+from mmec.geometry import Array, Box, Intrinsics, unit
 from mmec.simulation.actor import UP, Action, Actor, Posture, random_manner
 from mmec.simulation.body import random_body
 from mmec.simulation.camera import Camera
 from mmec.simulation.clothes import dress, random_outfit
-from mmec.simulation.meshes import all_vertices, unit
+from mmec.simulation.meshes import all_vertices
 from mmec.simulation.posing import OUTWARD
 from mmec.simulation.room import Room, Surface, make_room, random_light
 from mmec.simulation.scene import ACTOR_ID, ROOM_ID, Scene, Stage, seen_things
@@ -19,7 +19,10 @@ from mmec.simulation.things import Catalog, Thing
 
 POSTURES: tuple[Posture, ...] = ("standing", "standing", "standing", "leaning", "seated")
 PLACES = ("table",) * 8 + ("sideboard", "floor")
-ATTEMPTS = 300
+ATTEMPTS, SHOTS = 100, 20
+"""Rooms to try, and places for the person and the camera to try in each."""
+MIN_TARGET_SHARE = 0.001
+"""Of the picture's area: 18 by 17 pixels in 640 by 480."""
 
 
 def random_stage(
@@ -28,21 +31,22 @@ def random_stage(
     """What is chosen before the attempts begin does not depend on what is easy to see."""
     actor, tags = _random_actor(rng, action)
     bystander = _random_actor(rng, "resting")[0] if rng.random() < 0.25 else None
-    place, name = str(rng.choice(PLACES)), str(rng.choice(catalog.names))
+    place = str(rng.choice(PLACES))
     twin, clutter, dim = rng.random() < 0.3, int(rng.integers(3, 11)), rng.random() < 0.2
     tags += [f"on-{place}", *["look-alike"] * twin, *["cluttered"] * (clutter > 7)]
     tags += ["dim-light"] * dim + ["second-person"] * bool(bystander)
     light = random_light(rng, rng.uniform(0.3, 0.5) if dim else rng.uniform(0.8, 1.15))
-    target = catalog.make(name, rng)
-    others = [other for other in catalog.names if other != name] or [name]
     for _ in range(ATTEMPTS):
+        name = str(rng.choice(catalog.names))
+        others = [other for other in catalog.names if other != name] or [name]
         height = rng.choice([0.55, 0.72, 0.75, 0.9], p=[0.15, 0.35, 0.35, 0.15])
         top = rng.uniform(1.15, 2.1), height, rng.uniform(1.1, 1.7), rng.uniform(0.65, 0.9)
         table = Surface("table", 0, *top)
         room = make_room(table, rng)
         surfaces = {surface.name: surface for surface in _surfaces(room, rng)}
-        things = _put(target, surfaces[place], [], rng)
-        shot = things and _shoot(actor, things[0], table, size, rng)
+        things = _put(catalog.make(name, rng), surfaces[place], [], rng)
+        shots = (_shoot(actor, things[0], table, size, rng) for _ in range(SHOTS))
+        shot = next(filter(None, shots), None)
         if not shot:
             continue
         if (
@@ -60,7 +64,7 @@ def random_stage(
         stage = Stage(Scene(room, things, placed, second, camera, light, noise, all_tags))
         if _well_seen(stage):
             return stage
-    raise InputError(f"No scene shows the object '{name}' clearly. Is it very small or very large?")
+    raise InputError("No scene shows any of the objects clearly. Are they all very small?")
 
 
 def _random_actor(rng: Generator, action: Action) -> tuple[Actor, list[str]]:
@@ -118,7 +122,8 @@ def _shoot(
     needed = np.vstack([all_vertices(target.meshes), pose.eye + 0.14 * UP, tip])
     if np.linalg.norm(tip - target.center) < 0.25 or not camera.sees(needed, 0.02 * lens.width):
         return None
-    return actor, camera
+    area = Box.around(camera.pixels(all_vertices(target.meshes))).area
+    return (actor, camera) if area > MIN_TARGET_SHARE * lens.width * lens.height else None
 
 
 def _beside(bystander: Actor, actor: Actor, room: Room, camera: Camera, rng: Generator) -> Actor:

@@ -41,7 +41,7 @@ class Mesh:
         return replace(self, gloss=gloss)
 
 
-def unit(vectors: Array) -> Array:
+def _unit_rows(vectors: Array) -> Array:
     return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-12))
 
 
@@ -49,7 +49,7 @@ def vertex_normals(vertices: Array, faces: Array) -> Array:
     a, b, c = (vertices[faces[:, corner]] for corner in range(3))
     normals = np.cross(b - a, c - a).repeat(3, axis=0)
     sums = [np.bincount(faces.ravel(), axis, len(vertices)) for axis in normals.T]
-    return unit(np.stack(sums, axis=1))
+    return _unit_rows(np.stack(sums, axis=1))
 
 
 def all_vertices(meshes: Iterable[Mesh]) -> Array:
@@ -112,7 +112,7 @@ def tube(path: Sequence[tuple[float, float]], radii: Vector, color: Vector = WHI
     along = np.linspace(0, 1, 14)
     curve = make_interp_spline(np.linspace(0, 1, len(path)), path, k=min(2, len(path) - 1))
     centres = np.insert(curve(along), 1, 0, axis=1)[:, None]
-    tangents = unit(np.insert(curve(along, 1), 1, 0, axis=1))[:, None]
+    tangents = _unit_rows(np.insert(curve(along, 1), 1, 0, axis=1))[:, None]
     angle = np.linspace(0, 2 * np.pi, 11)[:, None]
     side = np.array([0.0, 1.0, 0.0])
     rings = np.cos(angle) * side + np.sin(angle) * np.cross(tangents, side)

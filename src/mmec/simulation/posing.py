@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from mmec.geometry import Array
+from mmec.geometry import Array, unit
 from mmec.simulation.body import Body
-from mmec.simulation.meshes import Mesh, unit
+from mmec.simulation.meshes import Mesh
 
 OUTWARD = {"L": 1.0, "R": -1.0}
 FIST_DEG = (62, 85, 50)

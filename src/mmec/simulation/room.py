@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
+from mmec.geometry import unit
 from mmec.simulation import textures
-from mmec.simulation.meshes import Mesh, block, panel, unit
+from mmec.simulation.meshes import Mesh, block, panel
 from mmec.simulation.renderer import Light
 
 WOODS = ((0.76, 0.6, 0.41), (0.55, 0.37, 0.23), (0.36, 0.24, 0.17), (0.86, 0.85, 0.82))
