@@ -50,3 +50,10 @@ def _pen(image: Image) -> int:
 
 def _pixel(point: Array) -> tuple[int, int]:
     return round(point[0]), round(point[1])
+
+
+def close_up(image: Image, box: Box) -> Image:
+    """The box, outlined, with enough round it to tell the object from its look-alikes."""
+    canvas = image.copy()
+    outline(canvas, box.grown(2 * _pen(image)), CHOICE)
+    return box.grown(max(0.5 * max(box.width, box.height), 0.06 * max(image.shape))).cut(canvas)

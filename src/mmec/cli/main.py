@@ -5,6 +5,7 @@ chosen one is imported, which keeps `mmec --help` quick.
 """
 
 import argparse
+import signal
 import sys
 from importlib import import_module
 
@@ -25,6 +26,7 @@ COMMANDS = {
 
 def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     parser = argparse.ArgumentParser(
         prog="mmec", description='Correct a robot by saying "no, this one" and pointing.'
     )

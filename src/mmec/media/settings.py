@@ -21,6 +21,10 @@ class SourceSettings(Settings):
     simulated_view: bool = setting(False, "Turn the view with the simulated head.")
 
     @property
+    def path(self) -> Path:
+        return DEMO_FOLDER / "bag" if self.source == "demo" else Path(self.source).expanduser()
+
+    @property
     def is_device(self) -> bool:
         return self.source.startswith("/dev/") and not self.source.startswith("/dev/shm/")
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import cv2
 
 from mmec.errors import InputError
+from mmec.geometry import Image
 from mmec.media.bag import BAG_SUFFIXES, read_bag
 from mmec.media.encodings import decode_picture
 from mmec.media.stream import Excerpt, Frame, Utterance
@@ -34,6 +35,15 @@ def frames(path: Path, excerpt: Excerpt = _WHOLE) -> Iterator[Frame]:
 
 def is_photo(path: Path) -> bool:
     return path.is_file() and cv2.haveImageReader(str(path))
+
+
+def save_picture(path: Path, image: Image) -> None:
+    if not cv2.haveImageWriter(path.name):
+        raise InputError(f"Cannot write {path}: its name must end in .png or .jpg.")
+    try:
+        path.write_bytes(cv2.imencode(path.suffix, image)[1].tobytes())
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
 
 
 def _open(path: Path, excerpt: Excerpt) -> Iterator[Frame | Utterance]:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
@@ -22,14 +23,11 @@ _DEPTH_AGE_S = 0.5
 
 
 class CameraInput:
-    """Calls `on_frame` on a worker thread, with the newest frame whenever the last call is over.
-
-    `header` is that frame's header for the length of the call.
-    """
+    """Calls `on_frame` on a worker thread, with the newest frame whenever the last call is over."""
 
     def __init__(self, node: Node, on_frame: Callable[[Frame], None], depth: bool = True) -> None:
         settings = declare(node, InputSettings)
-        self.header = Header()
+        self._headers: WeakKeyDictionary[Frame, Header] = WeakKeyDictionary()
         self._log = node.get_logger()
         self._on_frame = on_frame
         self._newest: dict[str, Any] = {}
@@ -47,6 +45,10 @@ class CameraInput:
         # A wall timer, so that the topics are found before any simulated clock runs.
         node.create_timer(0.5, lambda: [topic.match() for topic in topics], clock=STEADY)
 
+    def header_of(self, frame: Frame) -> Header:
+        """The header that the frame came with, exact to the nanosecond."""
+        return self._headers[frame]
+
     def _decode(self, message: Image | CompressedImage) -> None:
         image = self._checked(decode_image, message)
         if image is None:
@@ -55,15 +57,14 @@ class CameraInput:
         info, depth = self._newest.get("info"), self._newest.get("depth")
         fits = info and (info.height, info.width) == image.shape[:2]
         recent = depth and abs(seconds(depth.header.stamp) - stamp_s) < _DEPTH_AGE_S
-        self.header = message.header
-        self._on_frame(
-            Frame(
-                image,
-                stamp_s,
-                self._checked(decode_depth, depth) if recent else None,
-                decode_intrinsics(info) if fits else None,
-            )
+        frame = Frame(
+            image,
+            stamp_s,
+            self._checked(decode_depth, depth) if recent else None,
+            decode_intrinsics(info) if fits else None,
         )
+        self._headers[frame] = message.header
+        self._on_frame(frame)
 
     def _checked(self, decode: Callable[[Any], Any], message: Any) -> Any:
         """Decode, or warn once for each run of bad messages."""

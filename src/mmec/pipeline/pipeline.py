@@ -71,10 +71,10 @@ class Pipeline:
     ) -> Result:
         """Resolve `u2` against `u1`. Without them, take the first correction that a bag holds."""
         take = self.watch(path, excerpt)
-        if u1 is None or u2 is None:
+        if u2 is None:
             u1, u2 = self.spoken_pair(take)
         meaning = self.corrector.understand(u1, u2)
-        if meaning.act is not Act.CORRECTION:
+        if meaning.act is not Act.CORRECTION or u1 is None:
             return Result(None, take.pointing)
         hold = take.hold_for(u2)
         if hold is None:

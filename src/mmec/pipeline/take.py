@@ -64,14 +64,14 @@ def watch(path: Path, excerpt: Excerpt, tracker: Tracker, preset: Preset) -> Tak
             take.utterances.append(item)
         else:
             gestures = tracker.update(item)
+            take.duration_s = item.stamp_s - excerpt.start_s
             take.hands |= bool(gestures)
             if hold := detector.update(item.stamp_s, gestures):
                 recent[hold.id] = hold
                 take.pointing |= hold.score >= POINTING
                 take.longest = max(take.longest or hold, hold, key=_weight)
-        take.duration_s = item.stamp_s - excerpt.start_s
         settle(item.stamp_s)
-    settle(excerpt.start_s + take.duration_s + preset.dialog.after_s)
+    settle(item.stamp_s + preset.dialog.after_s)
     return take
 
 

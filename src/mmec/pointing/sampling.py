@@ -1,6 +1,7 @@
 """Which frames of a hold get regions: the paper's four strategies for a video."""
 
 from enum import StrEnum
+from statistics import median_low
 
 from mmec.media.stream import Frame
 from mmec.pointing.hold import FIRST_S, Hold
@@ -18,12 +19,14 @@ class Strategy(StrEnum):
 def sample_stamps(hold: Hold, strategy: Strategy, stride: int) -> list[float]:
     """The frames to use of a hold that is over. Averaging takes every `stride`-th one."""
     stamps = list(hold.gestures)
-    if strategy in (Strategy.FIRST_MIDDLE, Strategy.FIRST_AVERAGED):
-        stamps = [stamp for stamp in stamps if stamp - hold.start_s < FIRST_S]
-    middle = (len(stamps) - 1) // 2
-    if strategy in (Strategy.MIDDLE, Strategy.FIRST_MIDDLE):
-        return [stamps[middle]]
-    return stamps[middle % stride :: stride]
+    first = [stamp for stamp in stamps if stamp - hold.start_s < FIRST_S]
+    offset = (len(first) - 1) // 2 % stride  # So that the strategies share their frames.
+    return {
+        Strategy.MIDDLE: [median_low(stamps)],
+        Strategy.FIRST_MIDDLE: [median_low(first)],
+        Strategy.AVERAGED: stamps[offset::stride],
+        Strategy.FIRST_AVERAGED: first[offset::stride],
+    }[strategy]
 
 
 class LiveSampler:

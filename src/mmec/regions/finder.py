@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mmec.geometry import Array
+from mmec.geometry import Array, Box
 from mmec.media.stream import Frame
 from mmec.pointing.gesture import Gesture
 from mmec.regions import fan, prior
@@ -19,6 +19,12 @@ class RegionFinder:
         self._settings = settings
         self._sam = Sam.load(settings.sam_model, settings.sam_px, runtime)
         self._encoder = RegionEncoder(runtime, settings.feature_model)
+
+    def warm_up(self) -> None:
+        """Run each network once: the first run is slow."""
+        image, box = np.zeros((8, 8, 3), np.uint8), Box(0, 0, 8, 8)
+        self._sam.view(image, box).decode(np.zeros((1, 1, 2)), np.ones((1, 1)))
+        self._encoder.encode(image, [box])
 
     def find(self, frame: Frame, gesture: Gesture) -> list[Region]:
         """The likeliest regions, best first."""

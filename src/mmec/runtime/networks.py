@@ -42,7 +42,7 @@ class Recipe:
 
 def load(recipe: Recipe, runtime: RuntimeSettings) -> Network:
     """Build the network for the device that `runtime` names."""
-    if _uses_cuda(runtime.device):
+    if uses_cuda(runtime.device):
         from mmec.runtime.eager import torch_network
 
         return torch_network(recipe, "cuda")
@@ -59,7 +59,7 @@ def compile_file(path: Path, threads: int, config: dict[str, str]) -> Network:
 
 
 @cache
-def _uses_cuda(device: str) -> bool:
+def uses_cuda(device: str) -> bool:
     if device == "cpu" or (device == "auto" and not Path("/dev/nvidiactl").exists()):
         return False
     import torch

@@ -1,0 +1,52 @@
+"""Options and output that several commands share."""
+
+import json
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from mmec.errors import InputError
+from mmec.jsonl import Model, read_lines
+from mmec.runtime.settings import DEVICES, RuntimeSettings
+
+
+def add_device(parser: ArgumentParser) -> None:
+    parser.add_argument("--device", choices=DEVICES, default="auto", help="where the models run")
+
+
+def runtime(args: Namespace) -> RuntimeSettings:
+    return RuntimeSettings(device=args.device)
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def add_batch(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--batch",
+        type=Path,
+        metavar="REQUESTS.jsonl",
+        help="answer each line with one line of JSON; - reads standard input",
+    )
+
+
+def print_json(result: Any) -> None:
+    print(json.dumps(result), flush=True)
+
+
+def run_batch(path: Path, model: type[Model], answer: Callable[[Model], Any]) -> int:
+    """Answer every request, in order. One that fails gets an error, and makes the status 1."""
+    status = 0
+    for request in read_lines(path, model):
+        try:
+            if isinstance(request, InputError):
+                raise request
+            print_json(answer(request))
+        except InputError as error:
+            print(f"mmec: {error}", file=sys.stderr)
+            print_json({"error": str(error)})
+            status = 1
+    return status

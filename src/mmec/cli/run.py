@@ -1,0 +1,35 @@
+"""`mmec run`: the graph, without `ros2 launch`."""
+
+import time
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from contextlib import suppress
+from textwrap import fill
+
+from mmec.errors import SettingError
+from mmec.graph.description import ARGUMENTS, describe
+from mmec.graph.processes import Processes
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("arguments", nargs="*", metavar="NAME:=VALUE", help="a launch argument")
+    parser.formatter_class = RawDescriptionHelpFormatter
+    parser.epilog = "launch arguments:\n" + "\n".join(
+        fill(f"  {name:<14}{what}".replace("`", ""), 80, subsequent_indent=" " * 16)
+        for name, what in ARGUMENTS.items()
+    )
+
+
+def launch_arguments(words: list[str]) -> dict[str, str]:
+    for word in words:
+        if ":=" not in word:
+            raise SettingError(f"A launch argument is written NAME:=VALUE, not {word!r}.")
+    return dict(word.split(":=", 1) for word in words)
+
+
+def run(args: Namespace) -> int:
+    graph = describe(launch_arguments(args.arguments))
+    with suppress(KeyboardInterrupt), Processes(graph) as processes:
+        while True:
+            processes.supervise()
+            time.sleep(0.1)
+    return 0

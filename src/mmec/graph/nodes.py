@@ -1,0 +1,27 @@
+"""The graph's nodes, and the settings that each one declares."""
+
+from dataclasses import Field, fields
+from typing import Any
+
+from mmec.correction.settings import CorrectionSettings
+from mmec.dialog.settings import DialogSettings
+from mmec.laser.settings import HeadSettings, LaserSettings, SimSettings
+from mmec.media.settings import InputSettings, SourceSettings
+from mmec.people.settings import PeopleSettings
+from mmec.pointing.settings import PointingSettings
+from mmec.regions.settings import RegionSettings
+from mmec.runtime.settings import RuntimeSettings
+from mmec.settings import Settings
+
+NODES: dict[str, tuple[type[Settings], ...]] = {
+    "camera": (SourceSettings,),
+    "pointing": (InputSettings, PointingSettings, HeadSettings, PeopleSettings, RuntimeSettings),
+    "regions": (RegionSettings, RuntimeSettings),
+    "correction": (CorrectionSettings, RuntimeSettings),
+    "dialog": (DialogSettings,),
+    "laser": (InputSettings, LaserSettings, SimSettings),
+}
+
+
+def parameters(node: str) -> dict[str, Field[Any]]:
+    return {spec.name: spec for kind in NODES[node] for spec in fields(kind)}

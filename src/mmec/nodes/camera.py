@@ -1,0 +1,120 @@
+"""The `camera` node: a device, or a recording played once the graph listens."""
+
+import threading
+import time
+from collections import deque
+from dataclasses import replace
+from itertools import chain
+
+from rclpy.node import Node
+from sensor_msgs.msg import CameraInfo, Image
+from std_msgs.msg import Header, String
+
+from mmec.errors import InputError
+from mmec.media.settings import SourceSettings
+from mmec.media.sources import read
+from mmec.media.stream import Excerpt, Frame, Utterance
+from mmec.media.video import read_device
+from mmec.msg import DialogState
+from mmec.nodes.base import LATCHED, STEADY, declare, run
+from mmec.nodes.convert import image_message, info_message, time_message
+from mmec.nodes.sim_view import SimView
+
+_DEPTH_PERIOD_S = 0.2
+_RETRY_S = 1.0
+
+
+class CameraNode(Node):
+    def __init__(self) -> None:
+        super().__init__("camera")
+        self._settings = declare(self, SourceSettings)
+        self._view = SimView(self) if self._settings.simulated_view else None
+        self._image = self.create_publisher(Image, "camera/image_raw", 2)
+        self._info = self.create_publisher(CameraInfo, "camera/camera_info", 2)
+        self._depth = self.create_publisher(Image, "camera/depth", 2)
+        self._depth_s = 0.0
+        if self._settings.is_device:
+            threading.Thread(target=self._stream_device, daemon=True).start()
+            return
+        items = read(
+            self._settings.path, Excerpt(image_topic=self._settings.bag_image_topic or None)
+        )
+        self._items = chain([next(items)], items)  # A bad file fails now, not at LISTENING.
+        self._utterance = self.create_publisher(String, "utterance", 10)
+        self._lines: deque[str] = deque()
+        self._dialog = DialogState()
+        self._awaited = 0
+        self.create_subscription(DialogState, "dialog/state", self._on_state, LATCHED)
+        self.create_timer(0.05, self._speak, clock=STEADY)
+        threading.Thread(target=self._play, daemon=True).start()
+
+    def _stream_device(self) -> None:
+        settings, warned = self._settings, False
+        while True:
+            try:
+                for frame in read_device(
+                    settings.source, settings.width, settings.height, settings.rate_hz
+                ):
+                    self._publish(frame)
+                    warned = False
+            except InputError as error:
+                if not warned:
+                    self.get_logger().warning(f"{error} Trying again.")
+                warned = True
+                time.sleep(_RETRY_S)
+
+    def _play(self) -> None:
+        while self._dialog.state == DialogState.STARTING or not self._watched():
+            time.sleep(0.02)
+        period_s = 1 / self._settings.rate_hz
+        shown: Frame | None = None
+        began_s, shown_s = time.monotonic(), 0.0
+        for item in chain(self._items, [None]):
+            due_s = began_s + item.stamp_s if item else float("inf")
+            # Between distant frames, and after the last one, the picture stands still.
+            while shown and due_s > shown_s + 3 * period_s:
+                shown_s = max(shown_s + period_s, time.monotonic())
+                time.sleep(max(shown_s - time.monotonic(), 0))
+                self._publish(replace(shown, stamp_s=self._now_s()))
+            time.sleep(max(due_s - time.monotonic(), 0))
+            if isinstance(item, Utterance):
+                self._lines.append(item.text)
+            elif item:
+                shown, shown_s = item, time.monotonic()
+                self._publish(replace(item, stamp_s=self._now_s()))
+
+    def _watched(self) -> bool:
+        subscribers = self.get_subscriptions_info_by_topic(self._image.topic_name)
+        return any(subscriber.node_name == "pointing" for subscriber in subscribers)
+
+    def _on_state(self, state: DialogState) -> None:
+        self._dialog = state
+
+    def _speak(self) -> None:
+        """A recorded line waits until the robot has dealt with the last, so that an answer comes
+        after its question however slow the machine is."""
+        dialog = self._dialog
+        attentive = dialog.state in (DialogState.LISTENING, DialogState.CONFIRMING)
+        if self._lines and attentive and not dialog.busy and dialog.heard >= self._awaited:
+            self._awaited = dialog.heard + 1
+            self._utterance.publish(String(data=self._lines.popleft()))
+
+    def _now_s(self) -> float:
+        return float(self.get_clock().now().nanoseconds / 1e9)
+
+    def _publish(self, frame: Frame) -> None:
+        frame = self._view.turn(frame) if self._view else frame
+        header = Header(stamp=time_message(frame.stamp_s), frame_id=self._settings.frame_id)
+        self._info.publish(info_message(header, frame.size, frame.intrinsics))
+        if frame.depth is not None and abs(frame.stamp_s - self._depth_s) > _DEPTH_PERIOD_S:
+            self._depth_s = frame.stamp_s
+            self._depth.publish(image_message(header, frame.depth))
+        self._image.publish(image_message(header, frame.image))
+
+
+def main() -> None:
+    run(CameraNode)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,58 @@
+"""The `correction` node: VL-T5 behind two services. It keeps no state."""
+
+from mmec.correction.corrector import Corrector
+from mmec.correction.settings import CorrectionSettings
+from mmec.errors import InputError
+from mmec.nodes.base import ModelNode, declare, run
+from mmec.nodes.domain_messages import region_of
+from mmec.runtime.settings import RuntimeSettings
+from mmec.srv import Resolve, Understand
+
+
+class CorrectionNode(ModelNode):
+    def __init__(self) -> None:
+        super().__init__("correction")
+        self._settings = declare(self, CorrectionSettings)
+        self._runtime = declare(self, RuntimeSettings)
+
+    def load(self) -> None:
+        self._corrector = Corrector(self._settings, self._runtime)
+        self._corrector.understand(None, "hello")  # The first run is slow.
+        self._offered = [
+            self.create_service(Understand, "correction/understand", self._understand),
+            self.create_service(Resolve, "correction/resolve", self._resolve),
+        ]
+
+    def unload(self) -> None:
+        for service in self._offered:
+            self.destroy_service(service)
+        del self._corrector
+
+    def _understand(
+        self, request: Understand.Request, response: Understand.Response
+    ) -> Understand.Response:
+        try:
+            meaning = self._corrector.understand(request.u1 or None, request.u2, request.confirming)
+            response.act, response.label = meaning.act.value, meaning.label or ""
+        except InputError as error:
+            response.error = str(error)
+        return response
+
+    def _resolve(self, request: Resolve.Request, response: Resolve.Response) -> Resolve.Response:
+        frame = request.regions
+        regions = [region_of(region) for region in frame.regions]
+        try:
+            size = frame.width, frame.height
+            resolution = self._corrector.resolve(request.u1, request.u2, regions, size)
+            response.label, response.scores = resolution.label, resolution.scores
+        except InputError as error:
+            response.error = str(error)
+        return response
+
+
+def main() -> None:
+    run(lambda: CorrectionNode().start())
+
+
+if __name__ == "__main__":
+    main()

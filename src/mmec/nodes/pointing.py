@@ -1,0 +1,80 @@
+"""The `pointing` node: camera frames in; gestures, and frames of each hold, out."""
+
+import threading
+import time
+from itertools import count
+
+from mmec.media.stream import Frame
+from mmec.msg import HoldSample, Pointing
+from mmec.nodes.base import ModelNode, declare, run
+from mmec.nodes.camera_input import CameraInput
+from mmec.nodes.convert import image_message, info_message
+from mmec.nodes.domain_messages import gesture_message
+from mmec.nodes.people_watch import PeopleWatch
+from mmec.pointing.hold import Hold, HoldDetector
+from mmec.pointing.sampling import LiveSampler, Strategy
+from mmec.pointing.settings import PointingSettings
+from mmec.pointing.tracker import Tracker
+from mmec.runtime.settings import RuntimeSettings
+
+
+class PointingNode(ModelNode):
+    def __init__(self) -> None:
+        super().__init__("pointing")
+        self._settings = declare(self, PointingSettings)
+        self._people = PeopleWatch(self, declare(self, RuntimeSettings))
+        self._tracker: Tracker | None = None
+        self._working = threading.Lock()
+        self._samples = self.create_publisher(HoldSample, "pointing/sample", 2)
+        self._camera = CameraInput(self, self._on_frame)
+
+    def load(self) -> None:
+        self._people.load()
+        # These networks are too small to gain from a second thread.
+        tracker = Tracker(self._settings, threads=1)
+        # Ids start from the clock, so that they stay unique if the node is restarted.
+        self._holds = HoldDetector(self._settings, count(time.time_ns()))
+        self._sampler = LiveSampler(Strategy(self._settings.strategy))
+        self._pointing = self.create_publisher(Pointing, "pointing", 30)
+        self._tracker = tracker
+
+    def unload(self) -> None:
+        with self._working:
+            self._tracker = None
+            self._people.unload()
+            self.destroy_publisher(self._pointing)
+
+    def _on_frame(self, frame: Frame) -> None:
+        with self._working:
+            if not self._tracker or self._people.check(frame):
+                return
+            gestures = self._tracker.update(frame)
+            hold = self._holds.update(frame.stamp_s, gestures)
+            message = Pointing(header=self._camera.header_of(frame))
+            message.gesture = [gesture_message(gesture) for gesture in gestures[:1]]
+            if hold:
+                message.hold_id, message.hold_score = hold.id, hold.score
+                message.hold_duration = hold.duration_s
+            self._pointing.publish(message)
+            if sample := self._sampler.update(frame, hold):
+                self._publish_sample(*sample)
+
+    def _publish_sample(self, hold: Hold, frame: Frame) -> None:
+        header = self._camera.header_of(frame)
+        message = HoldSample(
+            hold_id=hold.id,
+            gesture=gesture_message(hold.gesture_at(frame.stamp_s)),
+            image=image_message(header, frame.image),
+            camera_info=info_message(header, frame.size, frame.intrinsics),
+        )
+        if frame.depth is not None:
+            message.depth = image_message(header, frame.depth)
+        self._samples.publish(message)
+
+
+def main() -> None:
+    run(lambda: PointingNode().start())
+
+
+if __name__ == "__main__":
+    main()
