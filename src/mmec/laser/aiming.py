@@ -80,7 +80,10 @@ class Aimer:
         # A Maestro proves its timeout by letting this first lighting run into it.
         switch = lock.head.switch
         assert switch
+        deadline = self.now + _PATIENCE_S
         while not switch.proven:
+            if self.now >= deadline:
+                raise Refused(Reason.STALE)
             yield
             yield from self._until_lit()
         return dark, dot

@@ -5,6 +5,8 @@ import struct
 from collections.abc import Generator, Iterator
 from contextlib import suppress
 
+import numpy as np
+
 from mmec.laser.kinematics import Pose, watch_pose
 from mmec.laser.serial_link import PORT_ERRORS, LinkError, SerialDevice
 from mmec.laser.settings import LaserSettings
@@ -46,6 +48,7 @@ class Maestro(SerialDevice):
         self._settings = settings
         self._servos = [settings.pan_channel, settings.tilt_channel] if servos else []
         self._beam = [settings.beam_channel] if beam else []
+        self._center = 4 * settings.servo_center_us
         self._scales = [
             4 * settings.servo_us_per_deg * (-1 if inverted else 1)
             for inverted in (settings.invert_pan, settings.invert_tilt)
@@ -161,19 +164,13 @@ class Maestro(SerialDevice):
         )
 
     def _beam_command(self, on: bool) -> bytes:
-        return b"".join(
-            command(_SET_TARGET, channel, _ON if on else _OFF) for channel in self._beam
-        )
+        level = _ON if on else _OFF
+        return b"".join(command(_SET_TARGET, channel, level) for channel in self._beam)
 
     def _targets(self) -> list[int]:
-        center = 4 * self._settings.servo_center_us
-        pulses = [
-            center + math.degrees(a) * k for a, k in zip(self._goal, self._scales, strict=True)
-        ]
-        return [min(max(round(pulse), 1), (1 << 14) - 1) for pulse in pulses[: len(self._servos)]]
+        angles = np.degrees(self._goal)
+        pulses = (self._center + angles * self._scales).round().clip(1, (1 << 14) - 1)
+        return [int(pulse) for pulse in pulses[: len(self._servos)]]
 
     def _pose(self, positions: list[int]) -> Pose:
-        center = 4 * self._settings.servo_center_us
-        return Pose.from_degrees(
-            *((pulse - center) / k for pulse, k in zip(positions, self._scales, strict=True))
-        )
+        return Pose.from_degrees(*np.subtract(positions, self._center) / self._scales)

@@ -139,7 +139,9 @@ class Pointer:
             raise Refused(Reason.NOT_IN_PICTURE)
         target = shot.view.direction(pixel)
         if not lock.rig.camera_turns:
-            if not lock.calibrated or (self._calibration and self._calibration.camera != camera):
+            if self._calibration and self._calibration.camera != camera:
+                self._calibration_fault = "The camera's intrinsics changed. Run `mmec calibrate`."
+            if not lock.calibrated or self._calibration_fault:
                 raise Refused(Reason.UNCALIBRATED)
             if not shot.view.shows(target, IN_VIEW_RAD):
                 raise Refused(Reason.OUT_OF_VIEW)

@@ -16,7 +16,7 @@ IN_VIEW_RAD = math.radians(10.0)
 MEMORY_S = 3.0
 """How long a person blocks the direction in which they were last seen."""
 _HEAD_MARGIN_RAD = math.radians(4.0)
-_HEAD_SHARE = 1 / 3
+_HEAD_SHARE = 1 / 5
 _NEAREST_PERSON_M = 1.0  # For parallax. A nearer head is wider than the margin that it lacks.
 _EDGE = 0.02  # Of the picture's size.
 
@@ -73,7 +73,7 @@ class Crowd:
         for _, view, boxes in self._sightings:
             for box in boxes:
                 top = max(box.y1, 0.0)
-                # Of someone who lies or leans, the head may be lower than a third of the height.
+                # The width counts for someone who lies or leans, whose head is not at the top.
                 head = box._replace(y2=top + _HEAD_SHARE * max(box.y2 - top, box.width))
                 if _within(beam, box, view, margin) or _within(
                     beam, head.intersection(box), view, margin + _HEAD_MARGIN_RAD
