@@ -1,21 +1,80 @@
 """The correction model: what an utterance means, and which region a correction is about."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
+import numpy as np
+
+from mmec.correction.decoding import Reading, softmax
+from mmec.correction.inputs import MAX_REGIONS, Inputs, Phrase, caption, inputs
 from mmec.correction.meaning import Meaning, Resolution
+from mmec.correction.prompt import Prompt, Prompter, Span, quote
 from mmec.correction.settings import CorrectionSettings
+from mmec.correction.weights import checked_weights
+from mmec.errors import InputError
 from mmec.regions.region import Region
+from mmec.regions.siglip import TextEncoder
+from mmec.runtime.hub import model_folder
+from mmec.runtime.networks import Recipe, load
 from mmec.runtime.settings import RuntimeSettings
 
 
+def vlt5_recipe(settings: CorrectionSettings) -> Recipe:
+    weights = str(checked_weights(settings))
+    return Recipe(
+        "mmec.correction.vlt5:vlt5",
+        settings.backbone,
+        {"weights": weights},
+        files=(weights, str(Path(__file__).with_name("backbone.py"))),
+    )
+
+
 class Corrector:
+    """One thread at a time may use it. An utterance over `MAX_CHARACTERS` is an `InputError`."""
+
     def __init__(self, settings: CorrectionSettings, runtime: RuntimeSettings) -> None:
-        raise NotImplementedError
+        self._yes_probability = settings.yes_probability
+        self._network = load(vlt5_recipe(settings), runtime)
+        self._prompter = Prompter(model_folder(settings.backbone))
+        self._text = TextEncoder(runtime, settings.feature_model)
 
     def understand(self, u1: str | None, u2: str, confirming: bool = False) -> Meaning:
-        raise NotImplementedError
+        """What `u2` does, after `u1`. With `confirming`, the robot has just asked "This one?"."""
+        prompt = self._prompter.prompt(u1, u2, confirming)
+        return self._read(prompt, inputs(prompt)).meaning(self._yes_probability)
 
     def resolve(
         self, u1: str, u2: str, regions: Sequence[Region], size: tuple[int, int]
     ) -> Resolution:
-        raise NotImplementedError
+        """Score the regions of a picture of `size` (width, height) for the correction `u2`.
+
+        Only the `MAX_REGIONS` with the highest prior can score. Where `u1` names two objects, the
+        regions' look can change the label that `understand` gave.
+        """
+        prompt = self._prompter.prompt(u1, u2, False)
+        text = self._read(prompt, inputs(prompt))
+        name = text.name()
+        if name is None:
+            raise InputError(f"The first utterance, {u1!r}, names nothing to correct.")
+        if not regions:
+            return Resolution(quote(u1, name), ())
+        rival = text.rival(name)
+        phrases = [
+            self._phrase(u1, name),
+            self._phrase(u1, rival),
+            self._phrase(u2, text.description()),
+        ]
+        order = sorted(range(len(regions)), key=lambda i: (-regions[i].prior, regions[i].box))
+        order = order[:MAX_REGIONS]
+        both = self._read(prompt, inputs(prompt, phrases, [regions[i] for i in order], size))
+        scores = np.zeros(len(regions))
+        scores[order] = softmax(both.regions)[1:]
+        label = both.likeliest([name, rival]) if rival else name
+        return Resolution(quote(u1, label), tuple(scores.tolist()))
+
+    def _phrase(self, utterance: str, span: Span | None) -> Phrase | None:
+        return Phrase(span, self._text.encode(caption(quote(utterance, span)))) if span else None
+
+    def _read(self, prompt: Prompt, example: Inputs) -> Reading:
+        outputs = self._network(*(array[None] for array in example))
+        return Reading(prompt, *(output[0] for output in outputs))

@@ -1,0 +1,58 @@
+"""`mmec train`: train the correction model."""
+
+import argparse
+import json
+from dataclasses import fields
+from pathlib import Path
+
+from mmec.correction.settings import CorrectionSettings
+from mmec.errors import SettingError
+from mmec.runtime.settings import DEVICES, RuntimeSettings
+from mmec.training.settings import TrainingSettings
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("out", type=Path, metavar="OUT", help="the run's folder; a stopped run goes on from it")
+    add("--language", type=Path, required=True, help="the folder of human-written sentences")
+    add(
+        "--photos",
+        type=Path,
+        nargs="+",
+        required=True,
+        metavar="LABELS.json",
+        help="COCO-format labels, each in the folder of its photos",
+    )
+    for spec in fields(TrainingSettings):
+        add(
+            f"--{spec.name.replace('_', '-')}",
+            type=type(spec.default),
+            default=spec.default,
+            help=f"{spec.metadata['description']} Default: %(default)s",
+        )
+    add("--backbone", default=CorrectionSettings.backbone, help="a T5: hub name or folder")
+    add("--feature-model", default=CorrectionSettings.feature_model, help="a SigLIP, likewise")
+    add("--device", choices=DEVICES, default=RuntimeSettings.device)
+    add("--checkpoint-steps", type=int, default=500, help="steps between checkpoints")
+    add("--validate", type=int, default=1000, metavar="N", help="examples a measure; 0 for none")
+    add("--json", action="store_true", help="print the result as one JSON object")
+
+
+def run(args: argparse.Namespace) -> int:
+    settings = TrainingSettings(**{s.name: getattr(args, s.name) for s in fields(TrainingSettings)})
+    if args.checkpoint_steps < 1 or args.validate < 0:
+        raise SettingError("--checkpoint-steps must be at least 1, and --validate at least 0.")
+    from mmec.training.run import Run  # Here, so that --help need not wait for torch.
+
+    models = CorrectionSettings(backbone=args.backbone, feature_model=args.feature_model)
+    training = Run(args.out, args.language, args.photos, models, RuntimeSettings(args.device))
+    training.train(settings, args.checkpoint_steps)
+    report = training.validate(args.validate) if args.validate else {}
+    if args.json:
+        print(json.dumps({"weights": str(training.weights), **report}))
+        return 0
+    for group, figures in report.items():
+        for name, share in figures.items():
+            print(f"{group:20} {name:45} {share:7.1%}")
+    print(f"The weights are in {training.weights}.")
+    return 0

@@ -1,0 +1,1 @@
+"""Training the correction model: wording, regions, the optimiser and validation."""
