@@ -24,6 +24,19 @@ def export(recipe: Recipe, folder: Path) -> None:
         import nncf
 
         model = nncf.compress_weights(model)
+    if blueprint.int8_samples:
+        import nncf
+
+        # Without VNNI, sums of full 8-bit weights overflow.
+        exact = nncf.AdvancedQuantizationParameters(overflow_fix=nncf.OverflowFix.ENABLE)
+        model = nncf.quantize(
+            model,
+            nncf.Dataset(blueprint.int8_samples),
+            ignored_scope=nncf.IgnoredScope(
+                types=["MatMul", "ScaledDotProductAttention"], validate=False
+            ),
+            advanced_parameters=exact,
+        )
     ov.save_model(model, folder / "model.xml", compress_to_fp16=False)
 
 
