@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tqdm import trange
 
+from mmec.cli.options import add_json
 from mmec.errors import InputError, MmecError, SettingError
 from mmec.simulation.settings import RecordingSettings
 
@@ -36,7 +37,7 @@ def configure(parser: ArgumentParser) -> None:
     instead.add_argument(
         "--stills", action="store_true", help="write pictures with COCO boxes instead of bags"
     )
-    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    add_json(parser)
 
 
 def run(args: Namespace) -> int:

@@ -59,7 +59,7 @@ class Manner:
 def random_manner(rng: Generator) -> Manner:
     def error(degrees: float) -> Array:
         spread = 1 / np.sqrt(rng.chisquare(3) / 3)  # Student's t: a few people aim far off
-        return np.clip(np.radians(degrees) * spread * rng.normal(size=3), -0.6, 0.6)
+        return np.asarray(np.radians(degrees) * spread * rng.normal(size=3)).clip(-0.6, 0.6)
 
     frequency = 2 * np.pi * np.array([0.4, 0.9, 2.1, 6.0]) * rng.uniform(0.8, 1.2, 4)
     amplitude = rng.normal(size=(4, 3)) * np.array([[0.005], [0.003], [0.0012], [0.0004]])

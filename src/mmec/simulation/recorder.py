@@ -74,12 +74,13 @@ def _truth(stage: Stage, script: Script, fps: int) -> dict[str, Any]:
     things = seen_things(scene, stage.view(key_frame / fps))
     target_point = scene.camera.optical(scene.things[0].center)
     landmarks = scene.landmarks(key_frame / fps)
+    tags = ["bag", "simulated", *scene.tags, *script.tags]
     return {
         "u1": script.u1,
         "u2": script.u2,
         "label": script.label,
         "target_box": things[0].box if script.label else None,
-        "tags": ["bag", "simulated", *scene.tags, *script.tags],
+        "tags": tags if scene.actor.action == "pointing" else [*tags, "no-pointing"],
         "key_frame": key_frame,
         "labels": "simulated",
         "source": "mmec simulate",

@@ -4,6 +4,9 @@ What stands still is drawn once, with shadows. For each frame, only the rectangl
 mesh is restored and drawn again.
 """
 
+# PyOpenGL's type hints reject NumPy 1 arrays, which it accepts.
+# mypy: disable-error-code="arg-type, call-arg"
+
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass

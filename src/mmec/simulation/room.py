@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from mmec.geometry import unit
+from mmec.geometry import Array, unit
 from mmec.simulation import textures
 from mmec.simulation.meshes import Mesh, block, panel
 from mmec.simulation.renderer import Light
@@ -53,11 +53,11 @@ def random_light(rng: Generator, brightness: float) -> Light:
     return Light(direction, key * tint, (1.05 - 0.7 * key) * np.sqrt(tint * brightness))
 
 
-def stool(x: float, y: float, height: float) -> list[Mesh]:
+def stool(place: Array, height: float) -> list[Mesh]:
     legs = _legs(0.3, 0.3, height - 0.03)
     parts = [block(0.38, 0.38, 0.03).moved(0, 0, height - 0.03), *legs]
     wood = textures.wood(np.random.default_rng(0), WOODS[1])
-    return [part.textured(wood).moved(x, y, 0) for part in parts]
+    return [part.textured(wood).moved(*place) for part in parts]
 
 
 def _legs(width: float, depth: float, height: float) -> list[Mesh]:

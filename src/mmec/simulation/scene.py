@@ -57,7 +57,7 @@ class Stage:
         if scene.bystander:
             solid.append((scene.bystander.mesh(0), BYSTANDER_ID))
         if scene.actor.posture == "seated":
-            solid += [(mesh, ROOM_ID) for mesh in stool(*scene.actor.place[:2], SEAT_M)]
+            solid += [(mesh, ROOM_ID) for mesh in stool(scene.actor.place, SEAT_M)]
         resting = scene.actor.mesh(0)
         shell = [(mesh, ROOM_ID) for mesh in scene.room.shell]
         casters = [resting, *(mesh for mesh, _ in solid)]

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import cv2
 import numpy as np
@@ -100,7 +100,7 @@ def _load(file: Path) -> Thing:
     return Thing(name, None, meshes)
 
 
-def _converted(part: trimesh.Trimesh) -> Mesh:
+def _converted(part: Any) -> Mesh:
     vertices, faces, visual = np.array(part.vertices), np.array(part.faces), part.visual
     if isinstance(visual, trimesh.visual.TextureVisuals):
         material = visual.material

@@ -1,0 +1,72 @@
+"""`mmec eval`: accuracy on labelled photos, videos and bags."""
+
+import json
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from tqdm import tqdm
+
+from mmec.cli.options import add_device, add_json, runtime
+from mmec.errors import InputError, SettingError
+from mmec.evaluation.cases import load_cases
+from mmec.evaluation.page import page
+from mmec.evaluation.runner import Evaluator
+from mmec.evaluation.summary import summarize
+from mmec.evaluation.tables import markdown
+from mmec.pipeline.pipeline import Pipeline
+from mmec.pipeline.presets import PRESETS
+from mmec.pointing.sampling import Strategy
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("cases", type=Path, nargs="+", metavar="CASES.jsonl", help="one or more case files")
+    add("--preset", choices=PRESETS, default="default", help="`paper` is the paper's pointing")
+    add(
+        "--strategy",
+        choices=[strategy.value for strategy in Strategy],
+        help="run this video strategy alone, which is quicker (default: all four)",
+    )
+    add("--stride", type=int, default=10, metavar="N", help="average every Nth frame (default: 10)")
+    add("--out", type=Path, metavar="FOLDER", help="write report.html, report.json and report.md")
+    add_json(parser)
+    add_device(parser)
+
+
+def run(args: Namespace) -> int:
+    if args.stride < 1:
+        raise SettingError(f"--stride must be at least 1, not {args.stride}.")
+    cases, preset = load_cases(args.cases), PRESETS[args.preset]
+    if args.out:
+        with _writing(args.out):
+            args.out.mkdir(parents=True, exist_ok=True)
+    names = [args.strategy] if args.strategy else [preset.pointing.strategy, *Strategy]
+    strategies = list(dict.fromkeys(map(Strategy, names)))
+    evaluator = Evaluator(Pipeline(preset, runtime(args)), strategies, args.stride, bool(args.out))
+    progress = tqdm(evaluator.run(cases), total=len(cases), unit="case", disable=None)
+    order = {case: position for position, case in enumerate(cases)}
+    outcomes = sorted(progress, key=lambda outcome: order[outcome.case])
+
+    summary = summarize(outcomes, args.preset, args.stride)
+    as_json, as_tables = json.dumps(summary), markdown(summary)
+    print(as_json if args.json else as_tables)
+    if args.out:
+        reports = {"json": as_json, "md": as_tables, "html": page(summary, outcomes)}
+        with _writing(args.out):
+            for suffix, text in reports.items():
+                (args.out / f"report.{suffix}").write_text(text + "\n", encoding="utf-8")
+        print(f"Plots and every miss: {args.out / 'report.html'}", file=sys.stderr)
+    for error in summary["errors"]:
+        print(f"mmec: {error}", file=sys.stderr)
+    return 1 if summary["errors"] else 0
+
+
+@contextmanager
+def _writing(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot write to {folder}: {error.strerror}.") from error

@@ -1,0 +1,1 @@
+"""Accuracy on labelled photos, videos and bags, by the first paper's definitions."""
