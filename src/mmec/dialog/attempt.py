@@ -13,6 +13,7 @@ from mmec.dialog.settings import DialogSettings
 from mmec.geometry import Box
 
 _LIGHTING_S = 6.0  # After this long without word from the laser, confirm by picture.
+_RESOLVING_S = 8.0  # After this long without word from the correction node, give up.
 _REGIONS_S = 8.0  # After this long without a hold's regions, ask for another gesture.
 T = TypeVar("T")
 
@@ -77,7 +78,9 @@ class Attempt:
         if self._step is _Step.LIGHTING and waited_s > _LIGHTING_S:
             self._robot.unlight()
             self._ask("the laser does not answer")
-        elif self._step in (_Step.LIGHTING, _Step.OVER):
+        elif self._step is _Step.RESOLVING and waited_s > _RESOLVING_S:
+            self._fail()
+        elif self._step in (_Step.RESOLVING, _Step.LIGHTING, _Step.OVER):
             return
         elif waited_s > self._context.settings.timeout_s:
             self._robot.say("I'll leave it for now.")
@@ -136,8 +139,7 @@ class Attempt:
 
         def resolved(resolution: Resolution | None) -> None:
             if resolution is None:
-                self._robot.say("Sorry, I could not work that out.")
-                self.end(Outcome.ABORTED)
+                self._fail()
                 return
             resolutions.append(resolution)
             if len(resolutions) < len(samples):
@@ -153,6 +155,10 @@ class Attempt:
             self._robot.resolve(self._u1, self._u2, sample, self._in_this_step(resolved))
 
         request()
+
+    def _fail(self) -> None:
+        self._robot.say("Sorry, I could not work that out.")
+        self.end(Outcome.ABORTED)
 
     def _offer(self) -> None:
         if not self._candidates:
