@@ -31,6 +31,19 @@ def read_lines(path: Path, model: type[Model]) -> Iterator[Model | InputError]:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
 
+def read_file(path: Path, model: type[Model]) -> Model:
+    """The one object that the whole file holds."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_LINE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    item = _parse(data, model, str(path)) if len(data) <= MAX_LINE_BYTES else None
+    if not isinstance(item, model):
+        raise item or InputError(f"{path} must hold 1 to {MAX_LINE_BYTES:,} bytes of JSON.")  # type: ignore[misc]
+    return item
+
+
 def _parse(line: bytes, model: type[Model], place: str) -> Model | InputError | None:
     try:
         text = line.decode("utf-8-sig").strip()

@@ -1,6 +1,7 @@
 """Options and output that several commands share."""
 
 import json
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
@@ -31,6 +32,13 @@ def add_batch(parser: ArgumentParser) -> None:
         metavar="REQUESTS.jsonl",
         help="answer each line with one line of JSON; - reads standard input",
     )
+
+
+def requested_file(name: str, batch: Path | None) -> Path:
+    """A request's file: from the working directory, else from the folder of the requests."""
+    path = Path(os.path.expanduser(name))  # noqa: PTH111
+    beside = batch.parent / path if batch else path
+    return beside if not os.path.exists(path) and os.path.exists(beside) else path  # noqa: PTH110
 
 
 def print_json(result: Any) -> None:
