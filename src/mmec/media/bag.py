@@ -1,21 +1,20 @@
 """rosbag2 recordings. Stamps are the recorder's, so speech and pictures share one clock."""
 
 import re
-import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from rosbags.rosbag2 import Reader, ReaderError
-from rosbags.serde import SerdeError
+from rosbags.rosbag2 import Reader
 from rosbags.typesys import Stores, get_typestore
 from rosbags.typesys.store import Typestore
 
 from mmec.errors import InputError
 from mmec.geometry import Array, Intrinsics
 from mmec.media.encodings import decode_depth, decode_image, decode_intrinsics
+from mmec.media.mcap_repair import whole
 from mmec.media.stream import Excerpt, Frame, Utterance, info_topic
 
 BAG_SUFFIXES = (".mcap", ".db3")
@@ -67,8 +66,12 @@ def open_bag(path: Path) -> Iterator[list[Reader]]:
             parts = sorted(files, key=lambda file: (len(file.name), file.name))
     try:
         with ExitStack() as stack:
-            yield [stack.enter_context(Reader(part)) for part in parts]
-    except (ReaderError, SerdeError, sqlite3.Error) as error:
+            # A recorder that is killed just after a split leaves an empty last part.
+            parts = [part for part in parts if part.stat().st_size] or parts
+            yield [stack.enter_context(Reader(stack.enter_context(whole(part)))) for part in parts]
+    except InputError:
+        raise
+    except Exception as error:  # On damaged bytes, rosbags and its codecs raise all kinds.
         raise InputError(f"The bag is damaged: {error}") from error
 
 

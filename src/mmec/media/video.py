@@ -19,6 +19,7 @@ def read_video(path: Path, excerpt: Excerpt) -> Iterator[Frame]:
     try:
         if not capture.isOpened():
             raise InputError("It is no photo, video or bag that mmec can read.")
+        capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)  # Some releases have it off.
         width, height = (
             capture.get(cv2.CAP_PROP_FRAME_WIDTH),
             capture.get(cv2.CAP_PROP_FRAME_HEIGHT),
