@@ -14,7 +14,7 @@ from mmec.correction.decoding import ACTS
 from mmec.correction.inputs import MAX_REGIONS, Phrase, inputs
 from mmec.correction.meaning import Act
 from mmec.correction.prompt import Prompt, Prompter, Span, Word
-from mmec.training.dialogues import Writer
+from mmec.training.dialogues import NAMED_AGAIN, Writer
 from mmec.training.grammar import Grammar
 from mmec.training.scenes import Example, Scenes
 from mmec.training.settings import TrainingSettings
@@ -42,7 +42,7 @@ def collate(examples: Sequence[Example], prompts: Sequence[Prompt]) -> Batch:
         dialogue = example.dialogue
         spans = _spans(dialogue.u1, prompt.words1) | _spans(dialogue.u2, prompt.words2)
         # The name comes first, unless the correction itself names the rival.
-        named = dialogue.meant == "rival" and dialogue.kind in ("restated", "relesson")
+        named = dialogue.meant == "rival" and dialogue.kind in NAMED_AGAIN
         phrases = [
             Phrase(spans[role], example.vectors[role])
             if role in spans and role in example.vectors

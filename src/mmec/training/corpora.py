@@ -61,8 +61,11 @@ def human_rules(folder: Path, held_out: bool) -> dict[str, list[str]]:
         "human_no": ("no", "negate"),
         "human_abort": ("cancel", "commandstop"),
         "human_unsure": ("maybe", "repeat", "greeting", "explain", "dontcare"),
+        "human_chat": ("greeting", "goodbye", "repeat", "explain", "confirm"),
     }.items():
         rules[rule] = [text for name in names for text in intents.get(name, [])]
+    said = rules["human_command"] + rules["human_talk"] + rules["human_chat"]
+    rules["human_word"] = sorted({w for text in said for w in text.lower().split() if w.isalpha()})
     if empty := [rule for rule, texts in rules.items() if not texts]:
         raise InputError(f"The sets in '{folder}' give no sentences for {', '.join(empty)}.")
     return rules

@@ -8,8 +8,15 @@ from mmec.correction.meaning import Act, Meaning
 from mmec.training.grammar import Grammar
 from mmec.training.speech import Utterance, parse, roughen, unmarked
 
-_CORRECTIONS = {"correction": 50, "described": 22, "restated": 20, "denial": 5, "relesson": 3}
-_COMMANDS = {"request": 30, "deictic": 22, "negative": 16, "follow_up": 9, "remark": 23}
+NAMED_AGAIN = ("restated", "relesson", "placed")
+"""The kinds of correction whose words say which of two objects they are about."""
+
+_CORRECTIONS = {"correction": 52, "described": 20, "restated": 19, "denial": 4}
+_CORRECTIONS |= {"relesson": 3, "placed": 2}
+_COMMANDS = {"request": 25, "deictic": 26, "negative": 16, "follow_up": 12, "remark": 21}
+_FORMS = {"action": 48, "need": 30, "two": 13, "lesson": 2}
+_PLAIN_FORMS = _FORMS | {"lesson": 0, "human": 6, "landmark": 4}
+_PLACES = ("in", "on", "into", "onto", "next to", "under", "behind", "inside", "on top of")
 
 
 @dataclass(frozen=True)
@@ -68,13 +75,15 @@ class Writer:
         if kind == "correction":
             return self.correction(self.name(), self.name(), confirming=self._chance(0.25))
         name = self.name()
-        u1, slots = self._first(name, self.name())
+        u1, slots = self._first(name, self.name(), _FORMS)
         confirming = kind == "answer" or self._chance(0.2)
         act, kind, u2 = self._second(kind, slots, confirming)
         if kind == "stray_correction":
             u1 = self._say("no_object") if self._chance(0.8) else ""
         elif kind != "follow_up" and self._chance(0.03 if confirming else 0.35):
-            u1 = self._say("remark") if self._chance(0.5) else ""
+            u1 = self._say("remark") if self._chance(0.6) else ""
+        elif kind == "follow_up" and self._chance(0.3):
+            u1 = self._say("follow_up", slots)
         return Dialogue(kind, act, self._speak(u1), self._speak(u2), confirming)
 
     def correction(
@@ -92,8 +101,10 @@ class Writer:
         if confirming and kind == "denial":
             kind = "correction"
         # Of two objects, people mostly correct the one acted on, unless they name the other.
-        second = self._chance(0.5 if kind in ("restated", "relesson") else 0.15)
-        u1, slots = self._first(name, other, second, human=described is None)
+        named = kind in NAMED_AGAIN
+        second = kind == "placed" or self._chance(0.5 if named else 0.15)
+        forms = _FORMS | {"human": 5 * (described is None), "landmark": 10 if named else 0}
+        u1, slots = self._first(name, other, {"placed": 1} if kind == "placed" else forms, second)
         slots["DESC"] = f"<phrase:{description or self._say('description', slots)}>"
         if kind == "relesson":
             u2 = self._say("lesson", {"OBJ": slots["THE_SAME"], "BARE": slots["SAME"]})
@@ -109,27 +120,21 @@ class Writer:
         return Name(self._say(rule), bare)
 
     def _first(
-        self,
-        name: Name,
-        other: Name,
-        second: bool = False,
-        human: bool = False,
-        plain: bool = False,
+        self, name: Name, other: Name, forms: dict[str, int], second: bool = False
     ) -> tuple[str, _Slots]:
         """A command about `name`, and the slots with which the next utterance refers to it.
 
-        A `human` one may replace the name by its own. A `plain` one neither teaches nor points.
+        The form "human" brings its own name. With `second`, `name` is the rival of two objects.
         """
-        this = self._say("this_thing")
+        this, place = self._say("this_thing"), self._rng.choice(_PLACES)
         redo = self._say("fetch", {"X": this})
-        form = self._pick(
-            {"action": 52, "need": 26, "two": 14, "lesson": 0 if plain else 3, "human": 5 * human}
-        )
+        form, plain = self._pick(forms), forms is _PLAIN_FORMS
         if form == "human":
             text = self._say("human_request")
             name = Name(parse(text).span_text("name") or "")
-        elif form == "two":
-            action = self._say("two_objects", {"X": "@1", "RIVAL": "@2"})
+        elif form in ("two", "landmark", "placed"):
+            rule = {"two": "two_objects", "placed": "placing"}.get(form, form)
+            action = self._say(rule, {"X": "@1", "RIVAL": "@2", "ON": place})
             theme, rival = (other, name) if second else (name, other)
             filled = action.replace("@1", self._phrase(theme, "name"))
             text = self._command("request", DO=filled.replace("@2", self._phrase(rival, "rival")))
@@ -142,12 +147,15 @@ class Writer:
             where = f" {self._say('located')}" if self._chance(0.2) else ""
             target = self._phrase(name, "name") + where
             if form == "need":
-                text = self._command("need" if plain else "any_need", OBJ=target, X=target)
+                rule, bare = "need" if plain else "any_need", f"<name:{name.text}>"
+                text = self._command(rule, OBJ=target, X=target, BARE=bare)
             else:
                 action = self._say("plain_action" if plain else "action", {"X": "@1"})
                 text = self._command("request", DO=action.replace("@1", target))
                 redo = action.replace("@1", this)
-        return text, self._slots(name, redo)
+        slots = self._slots(name, redo)
+        slots.update(ON=place, OTHER=other.text)
+        return text, slots
 
     def _slots(self, name: Name, redo: str) -> _Slots:
         words = name.text.split()
@@ -195,7 +203,7 @@ class Writer:
         kind = self._pick(_COMMANDS)
         if kind != "request":
             return Act.COMMAND, kind, self._say(kind, slots)
-        text = unmarked(self._first(name, self.name(), human=True, plain=True)[0])
+        text = unmarked(self._first(name, self.name(), _PLAIN_FORMS)[0])
         return Act.COMMAND, kind, f"{self._say('then')} {text}"
 
     def _command(self, rule: str, **slots: str) -> str:

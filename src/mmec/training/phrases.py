@@ -13,7 +13,7 @@ from mmec.regions.siglip import TextEncoder
 from mmec.training.crops import Photo
 from mmec.training.grammar import Grammar
 
-_INVENTED = 100
+_INVENTED = 300
 
 
 class Phrases:

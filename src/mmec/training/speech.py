@@ -25,7 +25,16 @@ _FORMS = [
     ("colour", "color"),
     ("this one", "this 1"),
     ("one", "on"),
+    ("one", "won"),
+    ("no", "know"),
+    ("there", "their"),
+    ("here", "hear"),
+    ("right", "write"),
+    ("meant", "mint"),
+    ("this", "dis"),
+    ("the", "teh"),
 ]
+_ENOUGH_WORDS = 6  # With fewer, one wrong word can change the meaning.
 _TRUE_FORMS = 6  # The forms before this one are equal, and so swap both ways.
 
 
@@ -62,9 +71,14 @@ def roughen(marked: str, grammar: Grammar, rng: Random) -> str:
         marked = re.sub(rf"\b{usual}\b(?![^<]*>)", other, marked)
     if rng.random() < 0.12:
         marked = marked.replace("'", "")
-    if rng.random() < 0.7:
-        return marked
     chunks = _CHUNK.findall(marked)
+    # A misheard word also stands for any word that the templates lack.
+    if len(chunks) >= _ENOUGH_WORDS and rng.random() < 0.15:
+        at = rng.randrange(len(chunks))
+        if "<" not in chunks[at]:
+            chunks[at] = grammar.say("misheard", rng)
+    if rng.random() < 0.7:
+        return " ".join(chunks)
     for _ in range(rng.choice((1, 1, 2))):
         at, roll = rng.randrange(len(chunks)), rng.random()
         word = chunks[at]
