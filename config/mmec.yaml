@@ -44,9 +44,9 @@
     people_model: "facebook/detr-resnet-50"
     # The picture is scaled to the area of a square with this side. Larger finds smaller people, but
     # the beam stays off if the detector takes more than about 100 ms. (288 to 1024)
-    people_size_px: 352
+    people_size_px: 288
     # The least score that counts as a person. (0.01 to 0.5)
-    people_threshold: 0.2
+    people_threshold: 0.3
     # cpu runs OpenVINO, cuda runs torch, auto takes a GPU if torch can use one. (auto, cpu, cuda)
     device: "auto"
     # CPU threads for each model. (1 to 64)
@@ -61,9 +61,19 @@
     # The side of SAM's input: a multiple of 32. (256 to 1024)
     sam_px: 512
     # Points in the fan at which SAM is prompted. (1 to 256)
-    prompts: 20
-    # Regions that get features and are offered. (1 to 36)
-    max_regions: 6
+    prompts: 16
+    # The detector whose boxes join SAM's own proposals. (detr, ultralytics, detectron2, none)
+    detector: "detr"
+    # The detector's weights. Empty: the pretrained DETR.
+    detector_weights: ""
+    # The .yaml file of a detectron2 model.
+    detector_config: ""
+    # Regions that are offered. (1 to 36)
+    max_regions: 10
+    # Regions that get a SigLIP feature, which is the costliest step. (0 to 36)
+    max_features: 4
+    # A region with a lower prior gets no feature. (0 to 1)
+    feature_prior: 0.02
     # Take every region that touches the paper's fan as equally likely.
     hard_fan: false
     # cpu runs OpenVINO, cuda runs torch, auto takes a GPU if torch can use one. (auto, cpu, cuda)
@@ -131,7 +141,7 @@
     mount_error_deg: 2.0
     # The distance from the lens to the laser. Widens those margins. (0.02 to 0.3)
     beam_offset_m: 0.02
-    # A fixed camera's calibration file. Empty: mmec/calibration.json in ~/.config.
+    # A fixed camera's calibration file. Empty: ~/.config/mmec/calibration_HEAD.json.
     calibration: ""
     # Where the head rests. (-180 to 180)
     watch_pan_deg: 0.0

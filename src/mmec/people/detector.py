@@ -1,11 +1,13 @@
 """Boxes round every person in a picture, from DETR."""
 
+import json
 import math
 
 import cv2
 
 from mmec.geometry import Array, Box, Image
 from mmec.people.settings import PeopleSettings
+from mmec.runtime.hub import model_folder
 from mmec.runtime.networks import Recipe, load
 from mmec.runtime.settings import RuntimeSettings
 
@@ -13,7 +15,7 @@ STRIDE_PX = 32
 
 
 def recipe(source: str) -> Recipe:
-    return Recipe("mmec.people.detr_torch:detr_people", source)
+    return Recipe("mmec.people.detr_torch:detr", source)
 
 
 def network_input(image: Image, size_px: int) -> Array:
@@ -28,12 +30,14 @@ class PeopleDetector:
     def __init__(self, settings: PeopleSettings, runtime: RuntimeSettings) -> None:
         self._settings = settings
         self._network = load(recipe(settings.people_model), runtime)
+        config = json.loads((model_folder(settings.people_model) / "config.json").read_text())
+        self._person = config["label2id"]["person"]
 
     def scored(self, image: Image) -> tuple[Array, Array]:
         """Every query's chance of being a person, and its box as x1, y1, x2, y2 in pixels."""
         scores, corners = self._network(network_input(image, self._settings.people_size_px))
         height, width = image.shape[:2]
-        return scores[0], corners[0].clip(0, 1) * (width, height, width, height)
+        return scores[0, :, self._person], corners[0].clip(0, 1) * (width, height, width, height)
 
     def detect(self, image: Image) -> list[Box]:
         scores, corners = self.scored(image)

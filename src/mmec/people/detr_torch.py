@@ -1,4 +1,4 @@
-"""DETR as a torch module that scores people only.
+"""DETR as a torch module that gives each query its class probabilities and its box.
 
 The checkpoint's backbone is timm's ResNet-50, and timm needs torchvision. The weights fit
 transformers' own ResNet once they are renamed.
@@ -46,13 +46,12 @@ def pretrained(folder: Path) -> DetrForObjectDetection:
     return model.eval()
 
 
-class _People(torch.nn.Module):
+class _Detr(torch.nn.Module):
     """`DetrModel.forward` without its padding masks, which cost time and mask nothing here."""
 
     def __init__(self, folder: Path) -> None:
         super().__init__()
         self.detr = pretrained(folder)
-        self.person = self.detr.config.label2id["person"]
         self.mean = torch.nn.Buffer(255 * torch.tensor([0.485, 0.456, 0.406]).view(3, 1, 1))
         self.deviation = torch.nn.Buffer(255 * torch.tensor([0.229, 0.224, 0.225]).view(3, 1, 1))
 
@@ -71,15 +70,15 @@ class _People(torch.nn.Module):
         for layer in model.decoder.layers:
             states = layer(states, None, places, queries, memory)
         states = model.decoder.layernorm(states)
-        scores = self.detr.class_labels_classifier(states).softmax(-1)[..., self.person]
+        scores = self.detr.class_labels_classifier(states).softmax(-1)
         center, size = self.detr.bbox_predictor(states).sigmoid().split(2, dim=-1)
         return scores, torch.cat([center - size / 2, center + size / 2], dim=-1)
 
 
-def detr_people(folder: Path) -> Blueprint:
+def detr(folder: Path) -> Blueprint:
     example = torch.zeros(1, 288, 416, 3, dtype=torch.uint8)
     samples = [_dead_leaves(seed) for seed in range(8)]
-    return Blueprint(_People(folder), (example,), [(1, -1, -1, 3)], int8_samples=samples)
+    return Blueprint(_Detr(folder), (example,), [(1, -1, -1, 3)], int8_samples=samples)
 
 
 def _dead_leaves(seed: int) -> Array:

@@ -11,11 +11,11 @@ class PeopleSettings(Settings):
         "facebook/detr-resnet-50", "A DETR on ResNet-50: its name on the hub, or a folder."
     )
     people_size_px: int = setting(
-        320,
+        288,
         "The picture is scaled to the area of a square with this side. Larger finds smaller "
         "people, but the beam stays off if the detector takes more than about 100 ms.",
         within=(288, 1024),
     )
     people_threshold: float = setting(
-        0.35, "The least score that counts as a person.", within=(0.01, 0.5)
+        0.3, "The least score that counts as a person.", within=(0.01, 0.5)
     )
