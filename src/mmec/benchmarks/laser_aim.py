@@ -40,7 +40,7 @@ def aiming(objects: Path | None = None, count: int = 200, seed: int = 0) -> dict
     """Aim at the middle of `count` boxes, each with a new head that has 2° of mounting error.
 
     The boxes are the objects in the COCO folder `objects`, or 2° squares in made-up scenes. Time
-    is simulated: 30 frames a second, 30 ms from exposure to arrival, and a 70 ms detector.
+    is simulated: 30 frames a second, 30 ms from exposure to arrival, and an 80 ms detector.
     """
     random = np.random.default_rng(seed)
     targets = _real_targets(objects, random) if objects else _made_up_targets(random)

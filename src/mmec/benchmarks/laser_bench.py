@@ -66,7 +66,7 @@ class Bench:
     head: Head | None = None
     people: list[Box] = field(default_factory=list)
     detector: Callable[[Image], list[Box]] | None = None
-    detector_s: float = 0.07
+    detector_s: float = 0.08
     camera_s: float = 0.03
     clock_offset_s: float = 0.0
     camera: Callable[[Image], Image | None] = field(default_factory=Sensor)
@@ -82,6 +82,7 @@ class Bench:
         self._shutter_s = self.now = self.pace(self.now)
         self._in_transit: deque[tuple[float, Frame, list[Box]]] = deque()
         self._unchecked: tuple[Frame, list[Box]] | None = None
+        self._before_turn: tuple[Frame, list[Box]] | None = None
         self._report: tuple[float, float, list[Box]] | None = None
 
     @property
@@ -140,11 +141,18 @@ class Bench:
         if self._report and self.now >= self._report[0] + self.detector_s:
             self.lock.note_people(*self._report[1:], self.now)
             self._report = None
-        if self.lock.checking and self.lock.picture and self._unchecked and not self._report:
-            (frame, people), self._unchecked = self._unchecked, None
-            found = self.detector(frame.image) if self.detector else people
-            self._report = self.now, frame.stamp_s, found
+        if not self.lock.checking:
+            self._before_turn = self._unchecked if self.lock.picture else None
+        elif self._before_turn and not self._report:
+            self._detect(*self._before_turn)
+        elif self.lock.picture and self._unchecked and not self._report:
+            self._detect(*self._unchecked)
         self.pointer.tick(self.now)
+
+    def _detect(self, frame: Frame, people: list[Box]) -> None:
+        self._before_turn = self._unchecked = None
+        found = self.detector(frame.image) if self.detector else people
+        self._report = self.now, frame.stamp_s, found
 
     def _answer(self) -> tuple[Answer, Callable[[bool, str], None]]:
         answer = Answer(self.now)

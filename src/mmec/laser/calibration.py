@@ -49,7 +49,8 @@ class Calibration(BaseModel):
 
 
 def calibration_path(settings: LaserSettings) -> Path:
-    return Path(settings.calibration or user_config_path("mmec") / "calibration.json").expanduser()
+    default = user_config_path("mmec") / f"calibration_{settings.head}.json"
+    return Path(settings.calibration or default).expanduser()
 
 
 def nominal_rig(settings: LaserSettings) -> FixedCamera:

@@ -49,7 +49,7 @@ class LaserSettings(HeadSettings):
         0.02, "The distance from the lens to the laser. Widens those margins.", within=(0.02, 0.3)
     )
     calibration: str = setting(
-        "", "A fixed camera's calibration file. Empty: `mmec/calibration.json` in `~/.config`."
+        "", "A fixed camera's calibration file. Empty: `~/.config/mmec/calibration_HEAD.json`."
     )
 
     watch_pan_deg: float = setting(0.0, "Where the head rests.", within=(-180.0, 180.0))

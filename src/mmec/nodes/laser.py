@@ -76,11 +76,16 @@ class LaserNode(Node):
     def _frame(self, frame: Frame) -> None:
         self._frames.append((frame, time.monotonic(), time.time() - frame.stamp_s))
 
+    def _take_frames(self, pointer: Pointer) -> None:
+        while self._frames:
+            pointer.lock.see(*self._frames.popleft())
+
     def _people(self, people: msg.People) -> None:
         # While /clock stands still, nothing is news.
         before, self._people_clock = self._people_clock, self.get_clock().now().nanoseconds
         if self._pointer and self._people_clock != before:
             boxes = [roi_box(roi) for roi in people.boxes]
+            self._take_frames(self._pointer)
             self._pointer.lock.note_people(seconds(people.header.stamp), boxes, time.monotonic())
             self._tick()
 
@@ -114,8 +119,7 @@ class LaserNode(Node):
         state = self._state
         if pointer := self._pointer:
             pointer.lock.simulated_time = self.get_clock().ros_time_is_active
-            while self._frames:
-                pointer.lock.see(*self._frames.popleft())
+            self._take_frames(pointer)
             pointer.tick(time.monotonic())
             self._timer.timer_period_ns = _BUSY_TICK_NS if pointer.busy else _IDLE_TICK_NS
             state = self._describe(pointer)

@@ -50,10 +50,10 @@ class PeopleWatch:
             self._before_turn = self._before_turn if away else frame
             return away
         before, self._before_turn = self._before_turn, None
-        if state.still and not early:
+        if before:
+            self._publish(before)  # While the head turns: who may be out of view afterward.
+        elif state.still and not early:
             self._publish(frame)
-        elif before:
-            self._publish(before)  # A second view of the same people, at no cost in time.
         return True
 
     def _receive(self, state: LaserState) -> None:
