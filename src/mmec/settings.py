@@ -14,9 +14,13 @@ def setting(
     *,
     within: tuple[float, float] | None = None,
     choices: tuple[str, ...] | None = None,
+    live: bool = False,
 ) -> T:
-    """Declare one field of a `Settings` class. `within` includes both ends."""
-    metadata = {"description": description, "within": within, "choices": choices}
+    """Declare one field of a `Settings` class. `within` includes both ends.
+
+    A `live` field may change while its node runs, so it must be read at each use.
+    """
+    metadata = {"description": description, "within": within, "choices": choices, "live": live}
     return field(default=default, metadata=metadata)
 
 

@@ -24,8 +24,8 @@ arguments. Both check every name and value before a node starts.
 |---|---|
 """
 _PRECEDENCE = """
-A launch argument overrides `params_file`, which overrides `config/mmec.yaml`. Parameters are
-read once, at start. A parameter file needs only what differs:
+A launch argument overrides `params_file`, which overrides `config/mmec.yaml`. Those marked
+*live* can be changed with `ros2 param set`; the rest are read once. A file needs only what differs:
 
 ```yaml
 dialog:
@@ -53,7 +53,8 @@ def page() -> str:
         text += f"\n## {node}\n\n| Parameter | Default | Allowed | Meaning |\n|---|---|---|---|\n"
         for name, spec in parameters(node).items():
             cells = f"`{name}`", f"`{json.dumps(spec.default)}`", _allowed(spec).strip("()")
-            text += f"| {' | '.join(cells)} | {spec.metadata['description']} |\n"
+            live = " *Live.*" * spec.metadata["live"]
+            text += f"| {' | '.join(cells)} | {spec.metadata['description']}{live} |\n"
     return text
 
 

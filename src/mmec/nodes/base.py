@@ -1,28 +1,26 @@
-"""What all nodes share: start and stop, parameters, lifecycle and a worker thread."""
+"""What all nodes share: start and stop, lifecycle and a worker thread."""
 
+import gc
 import os
 import signal
 import sys
 import threading
 import traceback
 from collections.abc import Callable
-from dataclasses import Field, fields
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 import rclpy
-from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
 from rclpy.clock import Clock, ClockType
-from rclpy.exceptions import ParameterException
 from rclpy.executors import Executor, SingleThreadedExecutor
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.signals import SignalHandlerOptions
 
-from mmec.errors import EXIT_REFUSED, MmecError, SettingError
-from mmec.settings import Settings
-
-S = TypeVar("S", bound=Settings)
+from mmec.errors import EXIT_REFUSED, MmecError
+from mmec.graph.nodes import NODES, parameters
+from mmec.nodes.health import health
+from mmec.nodes.parameters import declare, refuse_misspelt  # noqa: F401
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 STEADY = Clock(clock_type=ClockType.STEADY_TIME)
@@ -58,6 +56,9 @@ def run(
             signal.signal(number, on_signal)
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
         node = make_node()
+        if node.get_name() in NODES:
+            refuse_misspelt(node, list(parameters(node.get_name())))
+        health(node)
         executor = make_executor()
         executor.add_node(node)
         spinning = True
@@ -82,32 +83,17 @@ def _report(error: BaseException | None) -> int:
     return 1
 
 
-def declare(node: Node, kind: type[S]) -> S:
-    """Declare the fields of a settings class as read-only parameters, and return their values."""
-    for spec in fields(kind):
-        if not node.has_parameter(spec.name):
-            try:
-                node.declare_parameter(spec.name, spec.default, _descriptor(spec))
-            except ParameterException as error:
-                raise SettingError(str(error)) from error
-    return kind(**{spec.name: node.get_parameter(spec.name).value for spec in fields(kind)})
+def reporting(handle: Callable[[Any, Any], None]) -> Callable[[Any, Any], Any]:
+    """A service callback: `handle` fills the response, and its `MmecError` goes into `error`."""
 
+    def respond(request: Any, response: Any) -> Any:
+        try:
+            handle(request, response)
+        except MmecError as error:
+            response.error = str(error)
+        return response
 
-def _descriptor(spec: Field[Any]) -> ParameterDescriptor:
-    # Dynamic typing lets `1` stand for 1.0; the settings class checks the type.
-    descriptor = ParameterDescriptor(
-        description=spec.metadata["description"],
-        additional_constraints=", ".join(spec.metadata["choices"] or ()),
-        read_only=True,
-        dynamic_typing=True,
-    )
-    if within := spec.metadata["within"]:
-        low, high = map(type(spec.default), within)
-        if isinstance(spec.default, float):
-            descriptor.floating_point_range = [FloatingPointRange(from_value=low, to_value=high)]
-        else:
-            descriptor.integer_range = [IntegerRange(from_value=low, to_value=high)]
-    return descriptor
+    return respond
 
 
 class ModelNode(LifecycleNode):
@@ -135,10 +121,13 @@ class ModelNode(LifecycleNode):
             self.get_logger().error(f"Cannot activate: {str(error).splitlines()[0]}")
             self._failure = error
             return TransitionCallbackReturn.FAILURE
+        health(self).fault("lifecycle", "")
         return TransitionCallbackReturn.SUCCESS
 
     def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:
         self.unload()
+        gc.collect()  # Models may sit in reference cycles.
+        health(self).fault("lifecycle", "Deactivated.")
         return TransitionCallbackReturn.SUCCESS
 
 

@@ -18,6 +18,7 @@ from mmec.media.video import read_device
 from mmec.msg import DialogState
 from mmec.nodes.base import LATCHED, STEADY, declare, run
 from mmec.nodes.convert import image_message, info_message, time_message
+from mmec.nodes.health import health
 from mmec.nodes.sim_view import SimView
 
 _DEPTH_PERIOD_S = 0.2
@@ -33,6 +34,7 @@ class CameraNode(Node):
         self._info = self.create_publisher(CameraInfo, "camera/camera_info", 2)
         self._depth = self.create_publisher(Image, "camera/depth", 2)
         self._depth_s = 0.0
+        self._health = health(self)
         if self._settings.is_device:
             threading.Thread(target=self._stream_device, daemon=True).start()
             return
@@ -57,10 +59,12 @@ class CameraNode(Node):
                 ):
                     self._publish(frame)
                     warned = False
+                    self._health.fault("device", "")
             except InputError as error:
                 if not warned:
                     self.get_logger().warning(f"{error} Trying again.")
                 warned = True
+                self._health.fault("device", str(error))
                 time.sleep(_RETRY_S)
 
     def _play(self) -> None:
@@ -103,6 +107,7 @@ class CameraNode(Node):
         return float(self.get_clock().now().nanoseconds / 1e9)
 
     def _publish(self, frame: Frame) -> None:
+        began_s = time.monotonic()
         frame = self._view.turn(frame) if self._view else frame
         header = Header(stamp=time_message(frame.stamp_s), frame_id=self._settings.frame_id)
         self._info.publish(info_message(header, frame.size, frame.intrinsics))
@@ -110,6 +115,7 @@ class CameraNode(Node):
             self._depth_s = frame.stamp_s
             self._depth.publish(image_message(header, frame.depth))
         self._image.publish(image_message(header, frame.image))
+        self._health.count("frames", began_s)
 
 
 def main() -> None:

@@ -16,6 +16,7 @@ from mmec.media.settings import InputSettings
 from mmec.media.stream import Frame, info_topic
 from mmec.nodes.base import STEADY, NewestWorker, declare
 from mmec.nodes.convert import seconds
+from mmec.nodes.health import health
 
 _TYPES = {f"sensor_msgs/msg/{kind.__name__}": kind for kind in (Image, CompressedImage, CameraInfo)}
 _SILENCE_S = 10.0
@@ -28,7 +29,7 @@ class CameraInput:
     def __init__(self, node: Node, on_frame: Callable[[Frame], None], depth: bool = True) -> None:
         settings = declare(node, InputSettings)
         self._headers: WeakKeyDictionary[Frame, Header] = WeakKeyDictionary()
-        self._log = node.get_logger()
+        self._log, self._health = node.get_logger(), health(node)
         self._on_frame = on_frame
         self._newest: dict[str, Any] = {}
         self._faults: set[str] = set()
@@ -50,6 +51,7 @@ class CameraInput:
         return self._headers[frame]
 
     def _decode(self, message: Image | CompressedImage) -> None:
+        began_s = time.monotonic()
         image = self._checked(decode_image, message)
         if image is None:
             return
@@ -65,6 +67,7 @@ class CameraInput:
         )
         self._headers[frame] = message.header
         self._on_frame(frame)
+        self._health.count("frames", began_s)
 
     def _checked(self, decode: Callable[[Any], Any], message: Any) -> Any:
         """Decode, or warn once for each run of bad messages."""
@@ -88,11 +91,13 @@ class _Topic:
     def __init__(self, node: Node, name: str, take: Callable[[Any], None], required: bool) -> None:
         self._node = node
         self._name = node.resolve_topic_name(name)
+        self._is_own = name == InputSettings.image
         self._take = take
         self._required = required
         self._offer: tuple[str, bool] | None = None
         self._subscription = None
-        self._heard_s: float | None = time.monotonic()
+        self._heard_s = time.monotonic()
+        self._warning = ""
 
     def match(self) -> None:
         publishers = self._node.get_publishers_info_by_topic(self._name)
@@ -100,14 +105,19 @@ class _Topic:
         if publishers:
             policies = {publisher.qos_profile.reliability for publisher in publishers}
             self._subscribe(publishers[0].topic_type, policies == {ReliabilityPolicy.RELIABLE})
-        if self._required and self._heard_s and time.monotonic() - self._heard_s > _SILENCE_S:
-            self._heard_s = None
-            cause = (
+        # mmec's own camera node waits for the graph, and reports its own faults.
+        own = any(publisher.node_name == "camera" for publisher in publishers) and self._is_own
+        warning = ""
+        if self._required and not own and time.monotonic() - self._heard_s > _SILENCE_S:
+            warning = f"No image on {self._name}. " + (
                 "Its publisher is silent: the camera may be unplugged, or the bag paused."
                 if publishers
                 else "Nothing publishes it: check the name, and ROS_DOMAIN_ID."
             )
-            self._node.get_logger().warning(f"No image on {self._name}. {cause}")
+        if warning and warning != self._warning:
+            self._node.get_logger().warning(warning)
+        self._warning = warning
+        health(self._node).fault(self._name, warning)
 
     def _subscribe(self, kind: str, reliable: bool) -> None:
         if self._offer == (kind, reliable):

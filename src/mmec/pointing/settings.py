@@ -14,11 +14,17 @@ class PointingSettings(Settings):
     )
     finger_only: bool = setting(False, "Aim along the finger's line alone, as the paper does.")
     min_score: float = setting(
-        0.3, "The least gesture score that a spoken correction may rely on.", within=(0.05, 1)
+        0.3,
+        "The least gesture score that a spoken correction may rely on.",
+        within=(0.05, 1),
+        live=True,
     )
-    hold_s: float = setting(0.2, "How long a gesture must be steady.", within=(0, 5))
+    hold_s: float = setting(0.2, "How long a gesture must be steady.", within=(0, 5), live=True)
     steady_hands: float = setting(
-        0.6, "How far the fingertip may stray in a hold, in hand lengths.", within=(0.05, 5)
+        0.6,
+        "How far the fingertip may stray in a hold, in hand lengths.",
+        within=(0.05, 5),
+        live=True,
     )
     strategy: str = setting(
         "first_middle",
