@@ -30,7 +30,7 @@ else()
   install(PROGRAMS ${PROJECT_BINARY_DIR}/programs/mmec DESTINATION bin)
 endif()
 
-foreach(node camera pointing regions correction dialog laser)
+foreach(node camera pointing regions correction dialog laser voice console)
   set(module nodes.${node})
   configure_file(cmake/program.in programs/${node} @ONLY)
   install(PROGRAMS ${PROJECT_BINARY_DIR}/programs/${node} DESTINATION lib/mmec)

@@ -108,6 +108,8 @@
     understand_timeout_s: 1.8
     # Candidates to show for one gesture before asking to point again. (1 to 10)
     max_tries: 10
+    # The voice node runs, and the dialog waits for it to start.
+    voice: false
 
 /**/laser:
   ros__parameters:
@@ -193,3 +195,42 @@
     sim_beam_offset_m: 0.02
     # Chooses the directions of the mounting errors. (0 to 2.14748e+09)
     sim_seed: 0
+
+/**/voice:
+  ros__parameters:
+    # The voice node runs, and the dialog waits for it to start.
+    voice: false
+    # An ALSA device from arecord -L, or the path of a sound or video file. Empty: the sound track
+    # of a video source that has one, else default.
+    microphone: ""
+    # A command that speaks its standard input, and ends when it has. Empty: stay silent.
+    speaker: "espeak-ng -v en-us"
+    # An English-only Whisper: its name on the hub, or a folder.
+    whisper_model: "openai/whisper-base.en"
+    # Names to expect, besides the learned ones, between commas.
+    vocabulary: ""
+    # The silence that ends an utterance. (0.25 to 3)
+    pause_s: 0.55
+    # The least chance of speech that starts an utterance. (0.2 to 0.95)
+    speech_threshold: 0.5
+    # cpu runs OpenVINO, cuda runs torch, auto takes a GPU if torch can use one. (auto, cpu, cuda)
+    device: "auto"
+    # CPU threads for each model. (1 to 64)
+    threads: 2
+
+/**/console:
+  ros__parameters:
+    # The image topic, raw or compressed.
+    image: "camera/image_raw"
+    # The camera info topic. Empty: the one beside image.
+    camera_info: ""
+    # The aligned depth topic, 16UC1 in mm or 32FC1 in m. Empty: none.
+    depth: ""
+    # The console node runs.
+    console: false
+    # The IPv4 address to listen on. Any but loopback needs a token.
+    console_address: "127.0.0.1"
+    # The port; 0 takes a free one. (0 to 65535)
+    console_port: 8780
+    # The token to require. Empty: none on loopback, else a new one at each start.
+    console_token: ""

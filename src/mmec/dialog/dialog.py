@@ -66,6 +66,11 @@ class Dialog:
         self.heard += 1
         self._queue.append(_Heard(text, spoken_s, self._now(), question))
 
+    def anticipate(self, text: str) -> None:
+        """Have a partial transcript understood, so that its meaning is ready if it proves final."""
+        if self.enabled and text.strip() and not self.busy:
+            self._robot.understand(self._command, text, bool(self._attempt), lambda _: None)
+
     def robot_chose(self, box: Box) -> None:
         """The robot's own choice for the last command, which a correction rules out."""
         self._robot_choice = [box]

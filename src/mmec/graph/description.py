@@ -24,6 +24,10 @@ ARGUMENTS = {
     "port": "the head's serial port",
     "beam_port": "the serial port of a separate beam switch",
     "device": "`auto` (the default), `cpu` or `cuda`",
+    "voice": "`true` to listen to a microphone or a sound track, and to speak (`false`)",
+    "microphone": "with `voice:=true`, an ALSA device or a sound file (the sound track of a video "
+    "`source`, else `default`)",
+    "console": "`true` to serve the console at 127.0.0.1:8780 (`false`)",
     "network": "`loopback` keeps ROS traffic on this machine, `lan` does not (`lan` with "
     "`source:=topic` or `head:=joints`, else `loopback`)",
     "namespace": "the namespace of all nodes and topics",
@@ -64,8 +68,10 @@ def describe(arguments: Mapping[str, str], current: Mapping[str, str] = os.envir
             values[node] |= section
     for node, section in values.items():
         section |= {name: value for name, value in given.items() if name in parameters(node)}
-        if "use_sim_time" in given:
-            section["use_sim_time"] = _choice(given, "use_sim_time", "false", "true") == "true"
+        for name in given.keys() & {"use_sim_time", "voice", "console"}:
+            if name in ("use_sim_time", *parameters(node)):
+                section[name] = _choice(given, name, "false", "true") == "true"
+    _wire_extras(values)
     outside = _wire(values)
     for node, section in values.items():
         for kind in NODES[node]:
@@ -73,6 +79,23 @@ def describe(arguments: Mapping[str, str], current: Mapping[str, str] = os.envir
     given.setdefault("network", "lan" if outside else "loopback")
     network = _choice(given, "network", "loopback", "lan")
     return Graph(values, f"/{namespace}", environment.additions(current, network))
+
+
+def _wire_extras(values: Values) -> None:
+    """Leave out the voice and the console unless they are asked for, and give them their input."""
+    if not values["voice"].get("voice"):
+        del values["voice"]
+    elif "microphone" not in values["voice"]:
+        from mmec.voice.track import has_track
+
+        source = SourceSettings(source=values["camera"].get("source", "demo"))
+        if source.source != "topic" and has_track(source.path):
+            values["voice"]["microphone"] = str(source.path)
+    values["dialog"]["voice"] = "voice" in values
+    if not values["console"].get("console"):
+        del values["console"]
+    elif "image" in values["pointing"]:
+        values["console"].setdefault("image", values["pointing"]["image"])
 
 
 def _wire(values: Values) -> bool:

@@ -3,6 +3,7 @@
 from dataclasses import Field, fields
 from typing import Any
 
+from mmec.console.settings import ConsoleSettings
 from mmec.correction.settings import CorrectionSettings
 from mmec.dialog.settings import DialogSettings
 from mmec.laser.settings import HeadSettings, LaserSettings, SimSettings
@@ -12,14 +13,20 @@ from mmec.pointing.settings import PointingSettings
 from mmec.regions.settings import RegionSettings
 from mmec.runtime.settings import RuntimeSettings
 from mmec.settings import Settings
+from mmec.voice.settings import VoiceSettings, VoiceSwitch
 
 NODES: dict[str, tuple[type[Settings], ...]] = {
     "camera": (SourceSettings,),
     "pointing": (InputSettings, PointingSettings, HeadSettings, PeopleSettings, RuntimeSettings),
     "regions": (RegionSettings, RuntimeSettings),
     "correction": (CorrectionSettings, RuntimeSettings),
-    "dialog": (DialogSettings,),
+    "dialog": (
+        DialogSettings,
+        VoiceSwitch,
+    ),
     "laser": (InputSettings, LaserSettings, SimSettings),
+    "voice": (VoiceSettings, RuntimeSettings),
+    "console": (InputSettings, ConsoleSettings),
 }
 
 

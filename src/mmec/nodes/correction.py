@@ -1,5 +1,7 @@
 """The `correction` node: VL-T5 behind two services. It keeps no state."""
 
+from functools import lru_cache
+
 from mmec.correction.corrector import Corrector
 from mmec.correction.settings import CorrectionSettings
 from mmec.errors import InputError
@@ -17,6 +19,8 @@ class CorrectionNode(ModelNode):
 
     def load(self) -> None:
         self._corrector = Corrector(self._settings, self._runtime)
+        # A final transcript mostly repeats the partial one before it.
+        self._meaning = lru_cache(4)(self._corrector.understand)
         self._corrector.understand(None, "hello")  # The first run is slow.
         self._offered = [
             self.create_service(Understand, "correction/understand", self._understand),
@@ -26,13 +30,13 @@ class CorrectionNode(ModelNode):
     def unload(self) -> None:
         for service in self._offered:
             self.destroy_service(service)
-        del self._corrector
+        del self._corrector, self._meaning
 
     def _understand(
         self, request: Understand.Request, response: Understand.Response
     ) -> Understand.Response:
         try:
-            meaning = self._corrector.understand(request.u1 or None, request.u2, request.confirming)
+            meaning = self._meaning(request.u1 or None, request.u2, request.confirming)
             response.act, response.label = meaning.act.value, meaning.label or ""
         except InputError as error:
             response.error = str(error)

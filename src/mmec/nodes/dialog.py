@@ -17,6 +17,7 @@ from mmec.nodes.convert import roi_box, roi_message, seconds
 from mmec.nodes.dialog_robot import TEXT_DEPTH, RegionsSample, RosRobot
 from mmec.nodes.domain_messages import region_of
 from mmec.srv import Answer
+from mmec.voice.settings import VoiceSwitch
 
 _MAX_AGE_S = 30.0  # An utterance's stamp that is further off than this is on another clock.
 
@@ -30,6 +31,9 @@ class DialogNode(Node):
         self._robot = RosRobot(self, self._advance)
         settings = declare(self, DialogSettings)
         self._dialog = Dialog(self._robot, settings, time.monotonic, count(time.time_ns() // 10**6))
+        self._inputs = ["pointing", "regions"]
+        if declare(self, VoiceSwitch).voice:
+            self._inputs.append("utterance_stamped")
         self._state = self.create_publisher(DialogState, "dialog/state", LATCHED)
         self._published: DialogState | None = None
         self._frame_s = 0.0
@@ -53,6 +57,8 @@ class DialogNode(Node):
         if message.is_final:
             age_s = self.get_clock().now().nanoseconds / 1e9 - seconds(message.header.stamp)
             self._dialog.hear(message.text, age_s if 0 < age_s < _MAX_AGE_S else 0.0)
+        else:
+            self._dialog.anticipate(message.text)
 
     def _on_choice(self, message: Reference) -> None:
         self._dialog.robot_chose(roi_box(message.roi))
@@ -83,7 +89,7 @@ class DialogNode(Node):
 
     def _tick(self) -> None:
         # The nodes that hold models offer these only while they are active.
-        sources = all(self.count_publishers(topic) for topic in ("pointing", "regions"))
+        sources = all(self.count_publishers(topic) for topic in self._inputs)
         self._dialog.ready = sources and self._robot.ready()
         self._advance()
 

@@ -18,10 +18,12 @@ from mmec.laser.pointer import Pointer, Reply
 from mmec.laser.settings import LaserSettings, SimSettings
 from mmec.laser.sim import SimHead
 from mmec.media.stream import Frame
-from mmec.nodes.base import LATCHED, STEADY, declare, run
+from mmec.nodes.base import LATCHED, STEADY, run
 from mmec.nodes.camera_input import CameraInput
 from mmec.nodes.convert import roi_box, seconds, time_message
+from mmec.nodes.health import health
 from mmec.nodes.laser_joints import connect_joints, publish_joints
+from mmec.nodes.parameters import declare
 from mmec.nodes.sim_view import SIM_TOPIC
 from mmec.srv import PointLaser
 
@@ -156,6 +158,7 @@ class LaserNode(Node):
             return
         if state.fault and state.fault != self._state.fault:
             self.get_logger().error(state.fault)
+        health(self).fault("head", state.fault)
         if state.reason and state.reason != self._state.reason:
             self.get_logger().info(f"No beam: {state.reason}.")
         if state != self._state or now - self._published_s > _HEARTBEAT_S:

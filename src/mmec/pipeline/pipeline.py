@@ -21,6 +21,7 @@ from mmec.pointing.tracker import Tracker
 from mmec.regions.finder import RegionFinder
 from mmec.regions.region import Region
 from mmec.runtime.settings import RuntimeSettings
+from mmec.voice.track import has_track, transcribe_file
 
 _AUTO = RuntimeSettings()
 _WHOLE = Excerpt()
@@ -69,8 +70,8 @@ class Pipeline:
     def correct(
         self, path: Path, u1: str | None = None, u2: str | None = None, excerpt: Excerpt = _WHOLE
     ) -> Result:
-        """Resolve `u2` against `u1`. Without them, take the first correction that a bag holds."""
-        take = self.watch(path, excerpt)
+        """Resolve `u2` against `u1`. Without them, take the first in a bag or sound track."""
+        take = self.watch(path, excerpt, listen=u2 is None)
         if u2 is None:
             u1, u2 = self.spoken_pair(take)
         meaning = self.corrector.understand(u1, u2)
@@ -84,8 +85,9 @@ class Pipeline:
         label, candidates = self.decide(u1, u2, looks)
         return Result(label, take.pointing, candidates, looks)
 
-    def watch(self, path: Path, excerpt: Excerpt = _WHOLE) -> Take:
-        return watch(path, excerpt, self.tracker, self.preset)
+    def watch(self, path: Path, excerpt: Excerpt = _WHOLE, listen: bool = False) -> Take:
+        heard = transcribe_file(path, self._runtime) if listen and has_track(path) else []
+        return watch(path, excerpt, self.tracker, self.preset, heard)
 
     def spoken_pair(self, take: Take) -> tuple[str, str]:
         """The first two utterances in a row that are a correction, else the first two."""

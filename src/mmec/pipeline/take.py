@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from heapq import merge
 from itertools import count
 from pathlib import Path
 
@@ -37,8 +38,13 @@ class Take:
         return self.paired.get(said[0]) if said else self.longest
 
 
-def watch(path: Path, excerpt: Excerpt, tracker: Tracker, preset: Preset) -> Take:
-    """Track through the recording. Only recent holds, and those that were chosen, are kept."""
+def watch(
+    path: Path, excerpt: Excerpt, tracker: Tracker, preset: Preset, heard: Iterable[Utterance] = ()
+) -> Take:
+    """Track through the recording, in whose sound track `heard` was said.
+
+    Only recent holds, and those that were chosen, are kept.
+    """
     take = Take(path, excerpt)
     settings = replace(preset.pointing, hold_s=0.0) if is_photo(path) else preset.pointing
     detector = HoldDetector(settings, count(1))
@@ -58,7 +64,9 @@ def watch(path: Path, excerpt: Excerpt, tracker: Tracker, preset: Preset) -> Tak
         for hold in [hold for hold in recent.values() if now_s - hold.end_s > kept_s]:
             del recent[hold.id]
 
-    for item in read(path, replace(excerpt, with_depth=False)):
+    items = read(path, replace(excerpt, with_depth=False))
+    said = (each for each in heard if excerpt.start_s <= each.stamp_s <= excerpt.end_s)
+    for item in merge(items, said, key=lambda item: item.stamp_s):
         if isinstance(item, Utterance):
             waiting.append(len(take.utterances))
             take.utterances.append(item)
