@@ -16,10 +16,13 @@ COMMANDS = {
     "run": "start the graph, without ros2 launch",
     "correct": "resolve one correction on a photo, video or bag",
     "understand": "say what an utterance means, from text alone",
+    "ground": "find the object that an expression refers to",
+    "objects": "add, list, forget, export and import learned objects",
     "eval": "measure accuracy on labelled photos, videos and bags",
     "simulate": "write bags of people pointing, with exact ground truth",
     "train": "train the correction model",
     "calibrate": "calibrate a laser head to a fixed camera",
+    "doctor": "check the camera, models, ROS, serial ports and microphone",
     "bench": "time mmec on this machine",
 }
 

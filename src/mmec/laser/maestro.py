@@ -39,8 +39,10 @@ class Maestro(SerialDevice):
 
     zero_lost = False
 
-    def __init__(self, settings: LaserSettings, *, servos: bool, beam: bool) -> None:
-        parameter = "port" if servos else "beam_port"
+    def __init__(
+        self, settings: LaserSettings, parameter: str, *, servos: bool, beam: bool
+    ) -> None:
+        """`parameter` is the setting that names the port."""
         super().__init__("Maestro", parameter, getattr(settings, parameter))
         self.pose = self._goal = watch_pose(settings)
         self.moving = self.proven = False
