@@ -61,7 +61,7 @@
     # The side of SAM's input: a multiple of 32. (256 to 1024)
     sam_px: 512
     # Points in the fan at which SAM is prompted. (1 to 256)
-    prompts: 16
+    prompts: 20
     # The detector whose boxes join SAM's own proposals. (detr, ultralytics, detectron2, none)
     detector: "detr"
     # The detector's weights. Empty: the pretrained DETR.

@@ -6,8 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
 
-import numpy as np
-
 from mmec.correction.candidates import decide
 from mmec.correction.meaning import Act, Resolution
 from mmec.errors import InputError
@@ -151,11 +149,11 @@ class Evaluator:
         return replace(outcome, picture=picture)
 
     def _in_fan(self, look: Look, target: Box) -> bool:
-        shares = np.indices((5, 5)).reshape(2, -1).T / 4
-        points = np.array(target[:2]) + shares * (target.width, target.height)
         if self._pipeline.preset.regions.hard_fan:
-            return bool(fan.in_hard_fan(look.gesture, points, look.frame.size).any())
-        return bool(fan.likelihood(look.gesture, points).max() > _IN_FAN)
+            return bool(
+                fan.in_hard_fan(look.gesture, fan.box_points(target), look.frame.size).any()
+            )
+        return fan.box_likelihood(look.gesture, target) > _IN_FAN
 
 
 def _answer(

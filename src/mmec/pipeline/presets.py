@@ -21,6 +21,6 @@ PRESETS = {
     # The finger's line, a hard fan with shortened sides, and a hold of 10 frames at 30 frames/s.
     "paper": Preset(
         PointingSettings(finger_only=True, hold_s=0.3),
-        RegionSettings(hard_fan=True, max_regions=10),
+        RegionSettings(hard_fan=True, max_features=10),
     ),
 }

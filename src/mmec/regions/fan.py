@@ -30,6 +30,17 @@ def likelihood(gesture: Gesture, points: Array) -> Array:
     return density
 
 
+def box_points(box: Box) -> Array:
+    """A grid over the box: shape (25, 2)."""
+    points: Array = box[:2] + np.indices((5, 5)).reshape(2, -1).T / 4 * (box.width, box.height)
+    return points
+
+
+def box_likelihood(gesture: Gesture, box: Box) -> float:
+    """The likelihood of the box's likeliest part."""
+    return float(likelihood(gesture, box_points(box)).max())
+
+
 def in_hard_fan(gesture: Gesture, points: Array, size: tuple[int, int]) -> Array:
     """The paper's fan: lines beside the ray, which are shorter the further off it they are."""
     angle, distance = polar(gesture, points)

@@ -2,52 +2,63 @@
 
 import numpy as np
 
-from mmec.geometry import Array, Box
+from mmec.geometry import Array, Box, Image
 from mmec.media.stream import Frame
 from mmec.pointing.gesture import Gesture
 from mmec.regions import fan, prior
-from mmec.regions.proposals import Proposal, person_mask, propose
+from mmec.regions.detectors import Detection, load_detector
+from mmec.regions.proposals import Proposal, from_boxes, from_points, person_mask
 from mmec.regions.region import SAME_OBJECT_IOU, Region
 from mmec.regions.sam import Sam, View
 from mmec.regions.settings import RegionSettings
-from mmec.regions.siglip import RegionEncoder
+from mmec.regions.siglip import FEATURE_SIZE, RegionEncoder
 from mmec.runtime.settings import RuntimeSettings
 
 
 class RegionFinder:
     def __init__(self, settings: RegionSettings, runtime: RuntimeSettings) -> None:
         self._settings = settings
-        self._sam = Sam.load(settings.sam_model, settings.sam_px, runtime)
-        self._encoder = RegionEncoder(runtime, settings.feature_model)
+        self.detector = load_detector(settings, runtime)
+        self.sam = Sam.load(settings.sam_model, settings.sam_px, runtime)
+        self.encoder = RegionEncoder(runtime, settings.feature_model)
 
     def warm_up(self) -> None:
         """Run each network once: the first run is slow."""
         image, box = np.zeros((8, 8, 3), np.uint8), Box(0, 0, 8, 8)
-        self._sam.view(image, box).decode(np.zeros((1, 1, 2)), np.ones((1, 1)))
-        self._encoder.encode(image, [box])
+        self.detector(image)
+        self.sam.view(image, box).decode(np.zeros((1, 1, 2)), np.ones((1, 1)))
+        self.encoder.encode(image, [box])
 
     def find(self, frame: Frame, gesture: Gesture) -> list[Region]:
         """The likeliest regions, best first."""
-        view = self._sam.view(frame.image, fan.area(gesture, frame.size))
+        settings = self._settings
+        view = self.sam.view(frame.image, fan.area(gesture, frame.size))
         person = person_mask(view, gesture)
-        proposals, counts = prior.merge(propose(view, gesture, person, self._settings.prompts))
+        detections = self._detect(frame.image, view.area)
+        found = from_boxes(view, gesture, detections)
+        proposals = prior.merge(found + from_points(view, gesture, person, settings.prompts))
         if not proposals:
             return []
-        cues = prior.cues(view, gesture, person, proposals, counts)
-        if self._settings.hard_fan:
+        cues = prior.cues(frame.image, view, gesture, person, proposals, detections)
+        if settings.hard_fan:
             inside = _touch_hard_fan(view, gesture, proposals, frame) & (cues["on_person"] < 0.5)
-            logits = np.where(inside, cues["quality"], -np.inf)
+            best = list(_distinct(proposals, cues["quality"] * inside))[: settings.max_regions]
+            priors = dict.fromkeys(best, 1 / (len(best) + 1))
         else:
-            logits = prior.logits(cues)
-        best = _best_distinct(proposals, logits, self._settings.max_regions)
-        features = self._encoder.encode(frame.image, [proposals[i].box for i in best])
-        odds = (
-            np.ones(len(best)) if self._settings.hard_fan else np.exp(logits[best] - logits.max())
-        )
-        priors = 0.9 * odds / odds.sum()
+            shares = _distinct(proposals, prior.probabilities(cues))
+            priors = dict(sorted(shares.items(), key=lambda each: -each[1])[: settings.max_regions])
+        regions: list[Region] = []
+        for proposal, share in priors.items():
+            feature = np.zeros(FEATURE_SIZE, np.float32)
+            if len(regions) < settings.max_features and share >= settings.feature_prior:
+                [feature] = self.encoder.encode(frame.image, [proposal.box])
+            regions.append(Region(proposal.box, proposal.anchor, share, feature))
+        return regions
+
+    def _detect(self, image: Image, area: Box) -> list[Detection]:
         return [
-            Region(proposals[index].box, proposals[index].anchor, float(share), feature)
-            for index, share, feature in zip(best, priors, features, strict=True)
+            each._replace(box=Box(*np.add(each.box, area[:2] * 2).tolist()))
+            for each in self.detector(area.cut(image))
         ]
 
 
@@ -56,11 +67,11 @@ def _touch_hard_fan(view: View, gesture: Gesture, proposals: list[Proposal], fra
     return np.array([(proposal.mask & inside).any() for proposal in proposals])
 
 
-def _best_distinct(proposals: list[Proposal], logits: Array, count: int) -> list[int]:
-    best: list[int] = []
-    for index in np.argsort(-logits).tolist():
-        if len(best) == count or logits[index] == -np.inf:
-            break
-        if all(proposals[index].box.iou(proposals[i].box) <= SAME_OBJECT_IOU for i in best):
-            best.append(index)
-    return best
+def _distinct(proposals: list[Proposal], weights: Array) -> dict[Proposal, float]:
+    """The weightiest proposal of each object, in that order, with the weight of them all."""
+    totals: dict[Proposal, float] = {}
+    for index in np.argsort(-weights)[: np.count_nonzero(weights)]:
+        proposal = proposals[index]
+        same = next((p for p in totals if p.box.iou(proposal.box) > SAME_OBJECT_IOU), proposal)
+        totals[same] = totals.get(same, 0.0) + float(weights[index])
+    return totals

@@ -3,85 +3,125 @@
 import math
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 
-from mmec.geometry import Array
+from mmec.geometry import Array, Image
 from mmec.pointing.gesture import Gesture
 from mmec.regions import fan
+from mmec.regions.detectors import Detection
 from mmec.regions.proposals import Proposal
 from mmec.regions.sam import View
 
 WEIGHTS = {
-    "aim": 1.0,
-    "far": -1.0,
+    "aim": 1.5,
+    "far": -2.0,
     "odd_size": -0.5,
-    "quality": 6.0,
-    "stability": 3.0,
+    "quality": 4.5,
+    "stability": 2.5,
     "on_person": -4.0,
+    "beside_person": -2.5,
     "cut_off": -1.5,
-    "part": -1.5,
-    "ragged": -1.5,
-    "support": 0.3,
+    "ragged": -2.0,
+    "detail": 2.5,
+    "upright": 1.0,
+    "in_front": 1.2,
+    "detected": 1.2,
 }
 """Log-odds for each cue."""
+_NONE_OF_THEM = 3.0  # The log-odds that the object has no proposal.
 _DUPLICATE_IOU = 0.75
 
 
-def merge(proposals: Sequence[Proposal]) -> tuple[list[Proposal], Array]:
-    """Keep the best of each group of near-duplicates, and count the group."""
+def merge(proposals: Sequence[Proposal]) -> list[Proposal]:
+    """The best of each group of near-duplicates."""
     kept: list[Proposal] = []
-    counts: list[int] = []
     for proposal in sorted(proposals, key=lambda each: -each.quality - 0.5 * each.stability):
-        twin = next((i for i, k in enumerate(kept) if k.box.iou(proposal.box) > _DUPLICATE_IOU), -1)
-        if twin < 0:
+        if all(proposal.box.iou(other.box) <= _DUPLICATE_IOU for other in kept):
             kept.append(proposal)
-            counts.append(1)
-        else:
-            counts[twin] += 1
-    return kept, np.array(counts)
+    return kept
 
 
 def cues(
-    view: View, gesture: Gesture, person: Array, proposals: Sequence[Proposal], counts: Array
+    image: Image,
+    view: View,
+    gesture: Gesture,
+    person: Array,
+    proposals: Sequence[Proposal],
+    detections: Sequence[Detection],
 ) -> dict[str, Array]:
     """Each of `WEIGHTS`' cues, for every proposal."""
     grids = np.array([proposal.mask for proposal in proposals])
-    masks = grids.reshape(len(proposals), -1).astype(np.float32)
-    cells = masks.sum(axis=1)
+    cells = grids.sum(axis=(1, 2))
+    means = grids.reshape(len(grids), -1) / cells[:, None].astype(np.float32)  # Over each mask.
     points = view.grid(view.cells).reshape(-1, 2)
-    aimed = fan.likelihood(gesture, points).astype(np.float32)
-    distance = fan.polar(gesture, points)[1].astype(np.float32)
+    centres = means @ points
+    aimed = 0.5 * means @ fan.likelihood(gesture, points) + 0.5 * fan.likelihood(gesture, centres)
     quality = np.array([proposal.quality for proposal in proposals])
-    stability = np.array([proposal.stability for proposal in proposals])
-    box_cells = np.array([proposal.box.area for proposal in proposals]) / view.cell_px.prod()
-    log_hands = np.log(np.sqrt(box_cells * view.cell_px.prod()) / gesture.hand_px)
-    on_person = masks @ person.ravel().astype(np.float32) / cells
-    sides = np.array([grids[:, 0], grids[:, -1], grids[:, :, 0], grids[:, :, -1]]).any(axis=2)
-    cut_off = sides.sum(axis=0)
-    nearest = np.where(masks > 0, distance, np.inf).min(axis=1)
-    # inside[i, j]: how much of proposal i lies in proposal j.
-    inside = masks @ masks.T / cells[:, None]
-    is_thing = (
-        np.clip((quality - 0.6) / 0.3, 0, 1)
-        * (cut_off < 2)
-        * (on_person < 0.3)
-        * (log_hands < math.log(5))
-    )
-    within = (inside > 0.85) & (cells > 1.2 * cells[:, None])
+    width, height = np.array([(each.box.width, each.box.height) for each in proposals]).T
+    on_person = means @ person.ravel()
     return {
-        "aim": np.log(0.7 * (masks @ aimed) / cells + 0.3 * (masks * aimed).max(axis=1) + 1e-4),
-        "far": np.log1p(nearest / (2.0 if gesture.eye_ray.any() else 0.5)),
-        "odd_size": (log_hands / 0.8) ** 2,
+        "aim": np.log(aimed + 1e-3),
+        # People sight along the arm at far things, and aim with the finger alone at near ones.
+        "far": np.log1p(fan.polar(gesture, centres)[1] / (2.0 if gesture.eye_ray.any() else 0.5)),
+        "odd_size": (np.log(np.sqrt(width * height) / gesture.hand_px) / 0.8) ** 2,
         "quality": quality,
-        "stability": stability,
+        "stability": np.array([proposal.stability for proposal in proposals]),
         "on_person": on_person,
-        "cut_off": cut_off,
-        "part": (within * is_thing).max(axis=1),
-        "ragged": np.maximum(0.5 - cells / box_cells, 0) * 2,
-        "support": np.log(counts),
+        "beside_person": _beside(person, grids),
+        "cut_off": _cut_off(image, view, grids),
+        "ragged": np.maximum(1 - 2 * cells * view.cell_px.prod() / (width * height), 0),
+        "detail": _detail(image, view, means),
+        "upright": np.log(height / width).clip(max=0.7),
+        "in_front": _in_front(grids, means, (quality > 0.7) & (on_person < 0.3)),
+        "detected": np.array([_detected(proposal, detections) for proposal in proposals]),
     }
 
 
-def logits(cues: dict[str, Array]) -> Array:
-    total: Array = np.sum([WEIGHTS[name] * values for name, values in cues.items()], axis=0)
-    return total
+def probabilities(cues: dict[str, Array]) -> Array:
+    """They add up to less than 1: the object may have no proposal."""
+    odds = np.exp(np.sum([WEIGHTS[name] * values for name, values in cues.items()], axis=0))
+    shares: Array = odds / (odds.sum() + math.exp(_NONE_OF_THEM))
+    return shares
+
+
+def _beside(person: Array, grids: Array) -> Array:
+    """The share of each outline that the person makes: arms cut the background into pieces."""
+    near = cv2.dilate(person.view(np.uint8), np.ones((7, 7))) > 0
+    outlines = [cv2.dilate(grid.view(np.uint8), np.ones((3, 3))) > grid for grid in grids]
+    return np.array([near[outline].sum() / max(outline.sum(), 1) for outline in outlines])
+
+
+def _cut_off(image: Image, view: View, grids: Array) -> Array:
+    """Sides that touch the view's edge. The picture's own edge counts half: real things cross it."""
+    touching = np.array([grids[:, 0], grids[:, -1], grids[:, :, 0], grids[:, :, -1]]).any(axis=2)
+    x1, y1, x2, y2 = view.area
+    inner = [y1 > 0, y2 < image.shape[0], x1 > 0, x2 < image.shape[1]]
+    sides: Array = np.where(inner, 1, 0.5) @ touching
+    return sides
+
+
+def _detail(image: Image, view: View, means: Array) -> Array:
+    """Colours vary within an object, and hardly within a piece of wall, table or shadow."""
+    small = cv2.resize(view.area.cut(image), (view.cells,) * 2, interpolation=cv2.INTER_AREA)
+    colours = cv2.cvtColor(small, cv2.COLOR_BGR2Lab).reshape(-1, 3).astype(np.float32) - 128
+    spread = np.sqrt(np.abs(means @ colours**2 - (means @ colours) ** 2)).sum(axis=1)
+    detail: Array = np.log((spread + 3) / 30).clip(max=0.5)
+    return detail
+
+
+def _in_front(grids: Array, means: Array, backdrops: Array) -> Array:
+    """How far each proposal fills a hole or a notch in one of the `backdrops`."""
+    in_front = np.zeros(len(grids))
+    for grid in grids[backdrops]:
+        hull = np.zeros(grid.shape, np.uint8)
+        cv2.fillConvexPoly(hull, cv2.convexHull(cv2.findNonZero(grid.view(np.uint8))), (1,))
+        fills = (means @ (hull > grid).ravel()) * (means @ grid.ravel() < 0.15)
+        in_front = np.maximum(in_front, np.minimum(2 * fills, 1))
+    return in_front
+
+
+def _detected(proposal: Proposal, detections: Sequence[Detection]) -> float:
+    # Detectors give 0.99 to most real things, and 0.8 to many that are none.
+    fits = (d.score**12 * min(proposal.box.iou(d.box) / 0.4 - 1, 1) for d in detections)
+    return max([0.0, *fits])

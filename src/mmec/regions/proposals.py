@@ -1,5 +1,6 @@
-"""Class-agnostic proposals: SAM's masks for prompts spread over the things in the fan."""
+"""Class-agnostic proposals: SAM's masks for points and boxes on the things in the fan."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -8,16 +9,20 @@ import numpy as np
 from mmec.geometry import Array, Box, Point
 from mmec.pointing.gesture import Gesture
 from mmec.regions import fan
-from mmec.regions.sam import FOREGROUND, View
+from mmec.regions.detectors import Detection
+from mmec.regions.sam import BOX_END, BOX_START, FOREGROUND, View
 
 _ROUNDS = 2
 _MIN_CELLS = 4
+_BOXES = 4
+_LEAST_BOX_MERIT = 0.01
 
 
 @dataclass(frozen=True, eq=False)
 class Proposal:
     """`mask` is on the view's grid. `quality` is SAM's own estimate of the mask's IoU, and
-    `stability` the share of the mask that stays when its threshold moves."""
+    `stability` the share of the mask that stays when its threshold moves. `level` is 0 for the
+    widest of a prompt's three masks."""
 
     box: Box
     anchor: Point
@@ -25,7 +30,6 @@ class Proposal:
     quality: float
     stability: float
     level: int
-    token: Array
 
 
 def person_mask(view: View, gesture: Gesture) -> Array:
@@ -33,7 +37,7 @@ def person_mask(view: View, gesture: Gesture) -> Array:
     points = np.array([point for point in gesture.person if view.area.contains(point)])
     if not len(points):
         return np.zeros((view.cells, view.cells), dtype=bool)
-    logits, quality, _ = view.decode(points[None], np.full((1, len(points)), FOREGROUND))
+    logits, quality = view.decode(points[None], np.full((1, len(points)), FOREGROUND))
     masks = logits[0] > 0
     # The widest reading that SAM believes in: sleeve and body as well as the hand.
     believed = quality[0] > min(0.7, quality[0].max() - 0.01)
@@ -41,7 +45,28 @@ def person_mask(view: View, gesture: Gesture) -> Array:
     return mask
 
 
-def propose(view: View, gesture: Gesture, person: Array, prompts: int) -> list[Proposal]:
+def from_boxes(view: View, gesture: Gesture, detections: Sequence[Detection]) -> list[Proposal]:
+    """A mask for each of the few detections that are most likely real and pointed at."""
+    merits = {
+        each.box: each.score * fan.box_likelihood(gesture, each.box)
+        for each in sorted(detections, key=lambda each: each.score)
+    }
+    boxes: list[Box] = []
+    for box in sorted(merits, key=lambda box: -merits[box]):
+        if merits[box] > _LEAST_BOX_MERIT and all(box.iou(other) < 0.5 for other in boxes):
+            boxes.append(box)
+    if not (boxes := boxes[:_BOXES]):
+        return []
+    corners = np.reshape(boxes, (-1, 2, 2))
+    outputs = view.decode(corners, np.tile([BOX_START, BOX_END], (len(boxes), 1)))
+    proposals = []
+    for index, box in enumerate(boxes):
+        readings = masks_to_proposals(view, *(output[index, None] for output in outputs))
+        proposals += sorted(readings, key=lambda each: -each.quality * each.box.iou(box))[:1]
+    return proposals
+
+
+def from_points(view: View, gesture: Gesture, person: Array, prompts: int) -> list[Proposal]:
     """Prompt in rounds, each where the fan holds something unlike all that was prompted so far."""
     looks = _looks(view)
     cells = len(looks)
@@ -66,7 +91,7 @@ def propose(view: View, gesture: Gesture, person: Array, prompts: int) -> list[P
     return proposals
 
 
-def masks_to_proposals(view: View, logits: Array, quality: Array, tokens: Array) -> list[Proposal]:
+def masks_to_proposals(view: View, logits: Array, quality: Array) -> list[Proposal]:
     proposals = []
     for prompt, level in np.ndindex(quality.shape):
         logit = logits[prompt, level]
@@ -86,7 +111,6 @@ def masks_to_proposals(view: View, logits: Array, quality: Array, tokens: Array)
                 float(quality[prompt, level]),
                 stability,
                 level,
-                tokens[prompt, level],
             )
         )
     return proposals

@@ -10,7 +10,8 @@ SAME_OBJECT_IOU = 0.6
 
 @dataclass(frozen=True, eq=False)
 class Region:
-    """`anchor` is a pixel well inside the object's mask, and `feature` its unit SigLIP vector.
+    """`anchor` is a pixel well inside the object's mask, and `feature` its unit SigLIP vector,
+    or zeros if the region was too unlikely to be worth one.
 
     `prior` is the probability, from the picture alone, that this is the whole object pointed at.
     The priors of one frame add up to less than 1: the rest is the chance that it is none of them.

@@ -62,7 +62,7 @@ class View:
     def decode(self, points: Array, labels: Array) -> list[Array]:
         """Three masks for each prompt. `points` is (prompts, points in each, 2), in pixels.
 
-        Returns mask logits (prompts, 3, cells, cells), their predicted IoU and their tokens.
+        Returns mask logits (prompts, 3, cells, cells) and their predicted IoU.
         """
         inputs = (self.to_cells(points) * MASK_STRIDE - 0.5).astype(np.float32)
         return self.decoder(*self.maps, inputs, labels.astype(np.int64))

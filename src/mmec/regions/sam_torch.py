@@ -45,10 +45,10 @@ class _Decoder(torch.nn.Module):
         labels: torch.Tensor,
     ) -> tuple[torch.Tensor, ...]:
         sparse, dense = self.prompts(points[None], labels[None], None, None)
-        logits, quality, tokens, _ = self.masks(
+        logits, quality, _, _ = self.masks(
             coarse, self.positions, sparse, dense, True, [fine, middle]
         )
-        return logits[0], quality[0], tokens[0]
+        return logits[0], quality[0]
 
 
 def sam_encoder(folder: Path, side_px: int) -> Blueprint:

@@ -12,8 +12,26 @@ class RegionSettings(Settings):
         "google/siglip-base-patch16-224", "SigLIP: a hub name or a folder."
     )
     sam_px: int = setting(512, "The side of SAM's input: a multiple of 32.", within=(256, 1024))
-    prompts: int = setting(20, "Points in the fan at which SAM is prompted.", within=(1, 256))
-    max_regions: int = setting(6, "Regions that get features and are offered.", within=(1, 36))
+    prompts: int = setting(
+        20, "Points in the fan at which SAM is prompted.", within=(1, 256), live=True
+    )
+    detector: str = setting(
+        "detr",
+        "The detector whose boxes join SAM's own proposals.",
+        choices=("detr", "ultralytics", "detectron2", "none"),
+    )
+    detector_weights: str = setting("", "The detector's weights. Empty: the pretrained DETR.")
+    detector_config: str = setting("", "The `.yaml` file of a detectron2 model.")
+    max_regions: int = setting(10, "Regions that are offered.", within=(1, 36), live=True)
+    max_features: int = setting(
+        4,
+        "Regions that get a SigLIP feature, which is the costliest step.",
+        within=(0, 36),
+        live=True,
+    )
+    feature_prior: float = setting(
+        0.02, "A region with a lower prior gets no feature.", within=(0, 1), live=True
+    )
     hard_fan: bool = setting(
         False, "Take every region that touches the paper's fan as equally likely."
     )
