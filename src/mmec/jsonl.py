@@ -38,9 +38,16 @@ def read_file(path: Path, model: type[Model]) -> Model:
             data = file.read(MAX_LINE_BYTES + 1)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    item = _parse(data, model, str(path)) if len(data) <= MAX_LINE_BYTES else None
-    if not isinstance(item, model):
-        raise item or InputError(f"{path} must hold 1 to {MAX_LINE_BYTES:,} bytes of JSON.")  # type: ignore[misc]
+    return parse_text(data, model, str(path))
+
+
+def parse_text(text: str | bytes, model: type[Model], place: str) -> Model:
+    data = text.encode() if isinstance(text, str) else text
+    item = _parse(data, model, place) if len(data) <= MAX_LINE_BYTES else None
+    if item is None:
+        raise InputError(f"{place} must hold 1 to {MAX_LINE_BYTES:,} bytes of JSON.")
+    if isinstance(item, InputError):
+        raise item
     return item
 
 

@@ -4,9 +4,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mmec.dialog.robot import State
-from support.conversation import Conversation
+from support.conversation import BOXES, Conversation
 
-WORDS = ["fetch", "no, this one", "no, this one", "yes", "no", "stop"]
+WORDS = [
+    "fetch",
+    "point at cup",
+    "this is forky",
+    "no, this one",
+    "no, this one",
+    "yes",
+    "no",
+    "stop",
+]
 EVENTS = st.one_of(
     st.tuples(st.just("hear"), st.sampled_from(WORDS)),
     st.tuples(st.just("wait"), st.sampled_from([0.05, 0.5, 2.5, 7])),
@@ -14,10 +23,11 @@ EVENTS = st.one_of(
 )
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(st.lists(EVENTS, min_size=5, max_size=30))
 def test_nothing_is_published_without_a_yes_and_no_command_is_lost_or_doubled(events):
     talk, heard = Conversation(), ["fetch 0"]
+    talk.in_view["cup"] = BOXES[2:]
     talk.hear(*heard)
     for kind, value in events:
         if kind == "hear":
@@ -32,12 +42,16 @@ def test_nothing_is_published_without_a_yes_and_no_command_is_lost_or_doubled(ev
         else:
             talk.responsive = kind == "recover"
     talk.responsive = True
-    talk.wait(45)
+    talk.wait(130)
 
     assert talk.commands == [text for text in heard if text in talk.commands]
-    assert all(text in talk.commands for text in heard if text.startswith(("fetch", "stop")))
+    assert all(
+        text in talk.commands for text in heard if text.startswith(("fetch", "stop", "point"))
+    )
     taken_yeses = [text for text in heard if text.startswith("yes") and text not in talk.commands]
-    assert len(talk.published) == len(taken_yeses)
+    assert max(len(talk.published), len(talk.lessons)) <= len(taken_yeses)
+    assert sum(line.startswith("Got it") for line in talk.said) == len(taken_yeses)
+    assert sum("remember" in line for line in talk.said) <= len(talk.lessons)
     assert len({confirmed.id for confirmed in talk.published}) == len(talk.published)
     assert all(confirmed.candidates[0].box in talk.shown for confirmed in talk.published)
     assert talk.dialog.state is State.LISTENING

@@ -1,49 +1,66 @@
-"""One correction, from its utterance to its outcome."""
+"""One correction or lesson, from its utterance to its outcome."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from enum import Enum, auto
-from typing import TypeVar
 
 from mmec.correction.candidates import Candidate, decide
 from mmec.correction.meaning import Resolution
-from mmec.dialog.holds import HoldLog
-from mmec.dialog.robot import Outcome, Question, Robot, Sample, State
-from mmec.dialog.settings import DialogSettings
+from mmec.dialog.context import Context, Stepper
+from mmec.dialog.robot import Found, Outcome, Parsed, Question, Sample, State
 from mmec.geometry import Box
+from mmec.regions.region import SAME_OBJECT_IOU
 
 _LIGHTING_S = 6.0  # After this long without word from the laser, confirm by picture.
 _RESOLVING_S = 8.0  # After this long without word from the correction node, give up.
 _REGIONS_S = 8.0  # After this long without a hold's regions, ask for another gesture.
-T = TypeVar("T")
+_GROUNDING_S = 60.0
+_PARSING_S = 0.5  # After this long without word from the reference node, do without it.
+_DOUBT = 0.2
 
 
 class _Step(Enum):
     PAIRING = auto()
+    GROUNDING = auto()
     RESOLVING = auto()
     LIGHTING = auto()
     ASKING = auto()
     OVER = auto()
 
 
+_WORKING = {
+    _Step.GROUNDING: _GROUNDING_S,
+    _Step.RESOLVING: _RESOLVING_S,
+    _Step.LIGHTING: _LIGHTING_S,
+}
+
+
 @dataclass(frozen=True)
-class Context:
-    robot: Robot
-    holds: HoldLog
-    settings: DialogSettings
-    now: Callable[[], float]
-    question_ids: Iterator[int]
+class Request:
+    """A correction `u2` of the command `u1` or, with the name of a `lesson`, "this is Forky".
+
+    `refused` objects are out. The `doubted` one is mmec's own earlier answer: it comes up again
+    only if the gesture is clearly at it.
+    """
+
+    u1: str
+    u2: str
+    spoken_s: float
+    refused: Sequence[Box] = ()
+    doubted: Box | None = None
+    lesson: str | None = None
 
 
-class Attempt:
+class Attempt(Stepper[_Step]):
     """`question` is the one last asked: it stays until the next candidate has been shown."""
 
     def __init__(
-        self, context: Context, u1: str, u2: str, spoken_s: float, refused: Sequence[Box]
+        self, context: Context, request: Request, learn: Callable[[Question, list[Box]], None]
     ) -> None:
-        self._context, self._robot = context, context.robot
-        self._u1, self._u2, self._spoken_s = u1, u2, spoken_s
-        self.refused = list(refused)
+        super().__init__(context, _Step.PAIRING)
+        self.request, self._learn = request, learn
+        self._u1, self._u2, self._spoken_s = request.u1, request.u2, request.spoken_s
+        self.refused = list(request.refused)
         self.state = State.LISTENING
         self.outcome = Outcome.NONE
         self.question: Question | None = None
@@ -54,8 +71,9 @@ class Attempt:
         self._label = ""
         self._samples: list[Sample] = []
         self._candidates: list[Candidate] = []
-        self._turn = 0
-        self._enter(_Step.PAIRING)
+        self._indirect: bool | None = False if request.lesson else None
+        if not request.lesson:
+            self._robot.parse(request.u2, self._parsed)
 
     @property
     def over(self) -> bool:
@@ -63,7 +81,7 @@ class Attempt:
 
     @property
     def busy(self) -> bool:
-        return self._step in (_Step.RESOLVING, _Step.LIGHTING) or self._paired is not None
+        return self._step in _WORKING or self._paired is not None
 
     @property
     def open_question(self) -> Question | None:
@@ -74,13 +92,13 @@ class Attempt:
 
     def advance(self) -> None:
         """Act on new holds and regions, and on the passing of time."""
-        waited_s = self._context.now() - self._entered_s
+        waited_s = self._waited_s
         if self._step is _Step.LIGHTING and waited_s > _LIGHTING_S:
             self._robot.unlight()
             self._ask("the laser does not answer")
-        elif self._step is _Step.RESOLVING and waited_s > _RESOLVING_S:
+        elif self._step in _WORKING and waited_s > _WORKING[self._step]:
             self._fail()
-        elif self._step in (_Step.RESOLVING, _Step.LIGHTING, _Step.OVER):
+        elif self._step in (*_WORKING, _Step.OVER):
             return
         elif waited_s > self._context.settings.timeout_s:
             self._robot.say("I'll leave it for now.")
@@ -92,8 +110,10 @@ class Attempt:
         """Take the answer to `open_question`."""
         assert self.question
         if yes:
-            self._robot.publish(self.question)
-            self._robot.say(f"Got it, that is {self._label}.")
+            if not self.request.lesson:
+                self._robot.publish(self.question)
+            box, wrong = self._candidates[0].box, [*self.refused, self.request.doubted]
+            self._learn(self.question, [b for b in wrong if b and b.iou(box) <= SAME_OBJECT_IOU])
             self.end(Outcome.CONFIRMED)
         else:
             self.refused.append(self._candidates.pop(0).box)
@@ -103,6 +123,8 @@ class Attempt:
     def end(self, outcome: Outcome) -> None:
         if self._step in (_Step.LIGHTING, _Step.ASKING):
             self._robot.unlight()
+        elif self._step is _Step.GROUNDING:
+            self._robot.interrupt()
         self.outcome, self.state, self.question = outcome, State.LISTENING, None
         self._paired = None
         self._enter(_Step.OVER)
@@ -120,11 +142,29 @@ class Attempt:
             self._tried_holds.add(hold_id)
             holds.spend()
             self._paired = hold_id, now_s
-        if samples := holds.samples(self._paired[0]):
+        hold_id = self._paired[0]
+        if self._indirect is None and self._waited_s < _PARSING_S:
+            return
+        if samples := holds.samples(hold_id):
             self._paired = None
-            self._resolve(samples)
+            if self._indirect:  # "No, the one left of this."
+                self._enter(_Step.GROUNDING)
+                done = self._in_this_step(self._grounded)
+                self._robot.ground(self._u2, hold_id, samples[-1], True, done)
+            else:
+                self._resolve(samples)
         elif now_s - self._paired[1] > _REGIONS_S:
             self._ask_to_point("I missed that. Please point again.")
+
+    def _parsed(self, parsed: Parsed | None) -> None:
+        self._indirect = bool(parsed and parsed.points_at_anchor)
+
+    def _grounded(self, found: Found | None) -> None:
+        self._indirect = False  # If the person has to point again, it is at the object itself.
+        if found and found.sample.regions:
+            self._resolve([found.sample])
+        else:
+            self._ask_to_point("I see nothing like that. Please point at the object itself.")
 
     def _ask_to_point(self, line: str) -> None:
         self._robot.say(line)
@@ -147,12 +187,19 @@ class Attempt:
                 return
             regions = [sample.regions for sample in samples]
             self._label, candidates = decide(regions, resolutions, self.refused)
+            if doubted := self.request.doubted:
+                candidates = sorted(
+                    (_doubt(c, doubted) for c in candidates), key=lambda c: -c.score
+                )
             self._candidates = candidates[: self._context.settings.max_tries]
             self._offer()
 
         def request() -> None:
             sample = samples[len(resolutions)]
-            self._robot.resolve(self._u1, self._u2, sample, self._in_this_step(resolved))
+            if name := self.request.lesson:  # A new name says nothing of how the object looks.
+                resolved(Resolution(name, tuple(region.prior for region in sample.regions)))
+            else:
+                self._robot.resolve(self._u1, self._u2, sample, self._in_this_step(resolved))
 
         request()
 
@@ -177,20 +224,16 @@ class Attempt:
             self._tries,
         )
         self._enter(_Step.LIGHTING)
-        self._robot.light(self._offered, self._in_this_step(self._ask))
+        region = self._candidates[0].region
+        self._robot.light(self._offered.sample, region, self._in_this_step(self._ask))
 
     def _ask(self, refusal: str | None) -> None:
         self.state, self.question = State.CONFIRMING, self._offered
         self._enter(_Step.ASKING)
-        self._robot.display(self._offered)
-        excuse = f"I won't use the laser: {refusal}. Look at the picture. " if refusal else ""
-        self._robot.say(f"{excuse}This one?")
+        self._robot.display(self._offered.sample, [each.box for each in self._offered.candidates])
+        self._say_showing("This one?", refusal)
 
-    def _enter(self, step: _Step) -> None:
-        self._step, self._entered_s = step, self._context.now()
-        self._turn += 1
 
-    def _in_this_step(self, callback: Callable[[T], None]) -> Callable[[T], None]:
-        """Wrap `callback`, so that a reply that comes after the step is over does nothing."""
-        turn = self._turn
-        return lambda reply: callback(reply) if self._turn == turn else None
+def _doubt(candidate: Candidate, doubted: Box) -> Candidate:
+    same = candidate.box.iou(doubted) > SAME_OBJECT_IOU
+    return replace(candidate, score=_DOUBT * candidate.score) if same else candidate

@@ -1,12 +1,15 @@
-"""The conversation: each utterance, in order, is a command, a correction or an answer."""
+"""The conversation: each utterance, in order, is a command, a correction, a lesson or an answer."""
 
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from mmec.correction.meaning import Act, Meaning
-from mmec.dialog.attempt import Attempt, Context
+from mmec.dialog.attempt import Attempt, Request
+from mmec.dialog.context import Context
+from mmec.dialog.errands import Errands
 from mmec.dialog.holds import HoldLog
+from mmec.dialog.lessons import Lessons
 from mmec.dialog.robot import Outcome, Question, Robot, State
 from mmec.dialog.settings import DialogSettings
 from mmec.geometry import Box
@@ -44,6 +47,7 @@ class Dialog:
         self._command: str | None = None
         self._robot_choice: list[Box] = []
         self._attempt: Attempt | None = None
+        self._errands, self._lessons = Errands(self._context), Lessons(self._context)
 
     @property
     def state(self) -> State:
@@ -57,7 +61,8 @@ class Dialog:
 
     @property
     def busy(self) -> bool:
-        return bool(self._queue or (self._attempt and self._attempt.busy))
+        jobs = (self._attempt, self._errands, self._lessons)
+        return bool(self._queue) or any(job.busy for job in jobs if job)
 
     def hear(self, text: str, age_s: float = 0.0) -> None:
         """Take an utterance that was spoken `age_s` ago."""
@@ -86,6 +91,7 @@ class Dialog:
     def advance(self) -> None:
         if not self.enabled:
             self._cancel()
+            self._errands.cancel()
         self._close()
         while self._queue:
             first = self._queue[0]
@@ -98,13 +104,20 @@ class Dialog:
                 self._understand(first)
         if self._attempt:
             self._attempt.advance()
+        self._errands.advance()
+        self._lessons.advance()
         self._close()
 
     def _understand(self, heard: _Heard) -> None:
         heard.sent = True
         confirming = bool(heard.question or (self._attempt and not self._attempt.over))
+        # While a lesson is in question, "no, this one" corrects that.
+        lesson = self._attempt.request.lesson if self._attempt else None
         self._robot.understand(
-            self._command, heard.text, confirming, lambda meaning: self._act(heard, meaning)
+            f"point at {lesson}" if lesson else self._command,
+            heard.text,
+            confirming,
+            lambda meaning: self._act(heard, meaning),
         )
 
     def _act(self, heard: _Heard, meaning: Meaning | None) -> None:
@@ -112,8 +125,12 @@ class Dialog:
             return  # It took too long, and has gone to `command`.
         self._queue.popleft()
         act = meaning.act if meaning else Act.COMMAND
-        if act is Act.CORRECTION and self._command is not None:
-            self._correct(self._command, heard)
+        label = meaning.label if meaning else None
+        teaching = self._attempt.request.lesson if self._attempt else None
+        if act is Act.TEACH and label:
+            self._start(heard, label)
+        elif act is Act.CORRECTION and (teaching or self._command is not None):
+            self._start(heard, teaching)
         elif act in (Act.YES, Act.NO):
             if not (heard.question and self.answer(heard.question.id, act is Act.YES)):
                 self._robot.command(heard.text)
@@ -121,20 +138,33 @@ class Dialog:
             self._robot.command(heard.text)
             if act is Act.ABORT:
                 self._cancel("Okay, never mind.")
+                self._errands.cancel()
             elif heard.text.strip():
                 self._cancel()
                 self._command, self._robot_choice = heard.text, []
+                if self.enabled:
+                    self._errands.add(
+                        heard.text, label if act is Act.POINT else None, heard.spoken_s
+                    )
         self._close()
 
-    def _correct(self, command: str, heard: _Heard) -> None:
-        """Start a correction. The command stays, so that it can be corrected again."""
-        refused = list(self._robot_choice)
-        if self._attempt and not self._attempt.over:
+    def _start(self, heard: _Heard, lesson: str | None) -> None:
+        """Start a correction or a lesson. The command stays, so that it can be corrected again."""
+        refused = [] if lesson else list(self._robot_choice)
+        if self._attempt and not self._attempt.over and self._attempt.request.lesson == lesson:
             refused += self._attempt.refused
             if heard.question:
                 refused.append(heard.question.candidates[0].box)
-            self._cancel()
-        self._attempt = Attempt(self._context, command, heard.text, heard.spoken_s, refused)
+        self._cancel()
+        self._errands.cancel()
+        doubted = None if lesson else self._errands.choice
+        request = Request(self._command or "", heard.text, heard.spoken_s, refused, doubted, lesson)
+        self._attempt = Attempt(self._context, request, self._learn)
+
+    def _learn(self, confirmed: Question, refused: list[Box]) -> None:
+        if self._attempt and not self._attempt.request.lesson:
+            self._errands.choice = confirmed.candidates[0].box  # It may be corrected in its turn.
+        self._lessons.add(confirmed, refused)
 
     def _cancel(self, line: str = "") -> None:
         if self._attempt and not self._attempt.over:

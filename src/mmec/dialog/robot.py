@@ -7,6 +7,7 @@ from typing import Protocol
 
 from mmec.correction.candidates import Candidate
 from mmec.correction.meaning import Meaning, Resolution
+from mmec.geometry import Box
 from mmec.regions.region import Region
 
 
@@ -45,6 +46,24 @@ class Question:
     tries: int
 
 
+@dataclass(frozen=True)
+class Parsed:
+    """What kind of reference an utterance makes. See `srv/Parse.srv`."""
+
+    refers: bool
+    deictic: bool = False
+    points_at_anchor: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    """The regions of `sample` are what `phrase` may refer to, best first; their prior is a score."""
+
+    phrase: str
+    sample: Sample
+    ambiguous: bool = False
+
+
 class Robot(Protocol):
     """Each `done` is called later, once at most, with None on failure. It may never be called."""
 
@@ -61,11 +80,33 @@ class Robot(Protocol):
         self, u1: str, u2: str, sample: Sample, done: Callable[[Resolution | None], None]
     ) -> None: ...
 
-    def light(self, question: Question, done: Callable[[str | None], None]) -> None:
-        """Point the laser at the candidate. `done` gets the reason if the beam was refused."""
+    def parse(self, text: str, done: Callable[[Parsed | None], None]) -> None: ...
+
+    def ground(
+        self,
+        text: str,
+        hold_id: int | None,
+        pointed: Sample | None,
+        features: bool,
+        done: Callable[[Found | None], None],
+    ) -> None: ...
+
+    def interrupt(self) -> None:
+        """Cut short the grounding that is under way."""
+
+    def refer(self, command: str, found: Found) -> None:
+        """Publish the object that a command refers to."""
+
+    def learn(
+        self, confirmed: Question, refused: Sequence[Box], done: Callable[[bool | None], None]
+    ) -> None: ...
+
+    def light(self, sample: Sample, region: Region, done: Callable[[str | None], None]) -> None:
+        """Point the laser at the region. `done` gets the reason if the beam was refused."""
 
     def unlight(self) -> None: ...
 
-    def display(self, question: Question) -> None: ...
+    def display(self, sample: Sample, boxes: Sequence[Box]) -> None:
+        """Show the first of the boxes."""
 
     def publish(self, confirmed: Question) -> None: ...

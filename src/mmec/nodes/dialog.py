@@ -15,7 +15,6 @@ from mmec.msg import DialogState, Pointing, Reference, Regions, Utterance
 from mmec.nodes.base import LATCHED, STEADY, declare, run
 from mmec.nodes.convert import roi_box, roi_message, seconds
 from mmec.nodes.dialog_robot import TEXT_DEPTH, RegionsSample, RosRobot
-from mmec.nodes.domain_messages import region_of
 from mmec.srv import Answer
 from mmec.voice.settings import VoiceSwitch
 
@@ -74,8 +73,7 @@ class DialogNode(Node):
             )
 
     def _on_regions(self, message: Regions) -> None:
-        regions = [region_of(region) for region in message.regions]
-        self._dialog.holds.add_sample(message.hold_id, RegionsSample(regions, message))
+        self._dialog.holds.add_sample(message.hold_id, RegionsSample.of(message))
 
     def _on_answer(self, request: Answer.Request, response: Answer.Response) -> Answer.Response:
         response.accepted = self._dialog.answer(request.id, request.yes)

@@ -1,6 +1,6 @@
 """The dialog's `Robot`, on ROS topics and services."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -15,15 +15,16 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from mmec.correction.meaning import Act, Meaning, Resolution
-from mmec.dialog.robot import Question, Sample
+from mmec.dialog.robot import Found, Parsed, Question, Sample
 from mmec.drawing import close_up, draw
-from mmec.geometry import Image
+from mmec.geometry import Box, Image
 from mmec.media.encodings import decode_image
-from mmec.msg import Correction, Regions
+from mmec.msg import Correction, Reference, Regions
 from mmec.nodes.base import LATCHED
 from mmec.nodes.convert import image_message, jpeg_message, roi_message
-from mmec.nodes.domain_messages import gesture_of
-from mmec.srv import PointLaser, Resolve, Understand
+from mmec.nodes.domain_messages import gesture_of, region_of
+from mmec.regions.region import Region
+from mmec.srv import Ground, Parse, PointLaser, Resolve, Teach, Understand
 
 TEXT_DEPTH = 1000
 """Queue length for utterances and commands, so that a burst loses none."""
@@ -33,6 +34,10 @@ _MAX_UNANSWERED = 16
 @dataclass(frozen=True, eq=False)
 class RegionsSample(Sample):
     message: Regions
+
+    @classmethod
+    def of(cls, message: Regions) -> "RegionsSample":
+        return cls([region_of(region) for region in message.regions], message)
 
     @cached_property
     def image(self) -> Image:
@@ -54,6 +59,11 @@ class RosRobot:
         self._resolve = node.create_client(Resolve, "correction/resolve")
         self._point = node.create_client(PointLaser, "laser/point")
         self._off = node.create_client(Trigger, "laser/off")
+        self._reference = node.create_publisher(Reference, "reference", 50)
+        self._parse = node.create_client(Parse, "reference/parse")
+        self._ground = node.create_client(Ground, "reference/ground")
+        self._interrupt = node.create_client(Trigger, "reference/interrupt")
+        self._teach = node.create_client(Teach, "reference/teach")
         self._unanswered: dict[Future, Client] = {}
 
     def ready(self) -> bool:
@@ -80,20 +90,66 @@ class RosRobot:
         request = Resolve.Request(u1=u1, u2=u2, regions=regions)
         self._call(self._resolve, request, done, lambda r: Resolution(r.label, tuple(r.scores)))
 
-    def light(self, question: Question, done: Callable[[str | None], None]) -> None:
-        x, y = question.candidates[0].region.anchor
-        request = PointLaser.Request(header=_own(question.sample).message.header, x=x, y=y)
+    def parse(self, text: str, done: Callable[[Parsed | None], None]) -> None:
+        request = Parse.Request(text=text)
+        self._call(
+            self._parse, request, done, lambda r: Parsed(r.refers, r.deictic, r.points_at_anchor)
+        )
+
+    def ground(
+        self,
+        text: str,
+        hold_id: int | None,
+        pointed: Sample | None,
+        features: bool,
+        done: Callable[[Found | None], None],
+    ) -> None:
+        request = Ground.Request(expression=text, hold_id=hold_id or 0, features=features)
+        request.pointed = _own(pointed).message.regions if pointed else []
+        request.interruptible = True
+        self._call(
+            self._ground,
+            request,
+            done,
+            lambda r: Found(r.phrase, RegionsSample.of(r.found), r.ambiguous),
+        )
+
+    def interrupt(self) -> None:
+        self._call(self._interrupt, Trigger.Request(), lambda _: None, lambda _: None)
+
+    def refer(self, command: str, found: Found) -> None:
+        frame = _own(found.sample).message
+        best = frame.regions[0]
+        message = Reference(header=frame.header, command=command, phrase=found.phrase, roi=best.roi)
+        message.score, message.has_point = best.prior, best.has_point
+        message.point = PointStamped(header=frame.header, point=best.point)
+        self._reference.publish(message)
+
+    def learn(
+        self, confirmed: Question, refused: Sequence[Box], done: Callable[[bool | None], None]
+    ) -> None:
+        frame = _own(confirmed.sample).message
+        request = Teach.Request(name=confirmed.label, image=frame.image, hold_id=frame.hold_id)
+        request.roi = roi_message(confirmed.candidates[0].box)
+        request.refused = [roi_message(box) for box in refused]
+        self._call(self._teach, request, done, lambda _: True)
+
+    def light(self, sample: Sample, region: Region, done: Callable[[str | None], None]) -> None:
+        x, y = region.anchor
+        request = PointLaser.Request(header=_own(sample).message.header, x=x, y=y)
         self._call(self._point, request, done, lambda reply: reply.reason)
 
     def unlight(self) -> None:
         self._call(self._off, Trigger.Request(), lambda _: None, lambda _: None)
 
-    def display(self, question: Question) -> None:
-        sample = _own(question.sample)
-        header, boxes = sample.message.header, [each.box for each in question.candidates]
+    def display(self, sample: Sample, boxes: Sequence[Box]) -> None:
+        sample = _own(sample)
+        header, gesture = sample.message.header, sample.message.gesture
         self._candidate.publish(jpeg_message(header, close_up(sample.image, boxes[0])))
         if self._debug.get_subscription_count():
-            picture = draw(sample.image, gesture_of(sample.message.gesture), boxes, chosen=0)
+            picture = draw(
+                sample.image, gesture_of(gesture) if gesture.score else None, boxes, chosen=0
+            )
             self._debug.publish(image_message(header, picture))
 
     def publish(self, confirmed: Question) -> None:

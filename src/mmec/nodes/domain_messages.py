@@ -4,12 +4,16 @@ from array import array
 
 import numpy as np
 from geometry_msgs.msg import Point
+from std_msgs.msg import Header
 
 from mmec import msg
-from mmec.geometry import Array
-from mmec.nodes.convert import roi_box, roi_message
+from mmec.geometry import Array, Box
+from mmec.media.encodings import decode_depth, decode_image, decode_intrinsics
+from mmec.media.stream import Frame
+from mmec.nodes.convert import image_message, info_message, roi_box, roi_message, seconds
 from mmec.pointing.gesture import Gesture
 from mmec.regions.region import Region
+from mmec.regions.survey import Segment
 
 
 def gesture_message(gesture: Gesture) -> msg.Gesture:
@@ -55,3 +59,36 @@ def region_of(message: msg.Region) -> Region:
     return Region(
         roi_box(message.roi), (x, y), message.prior, np.array(message.feature, np.float32)
     )
+
+
+def sample_message(header: Header, frame: Frame, gesture: Gesture | None = None) -> msg.HoldSample:
+    message = msg.HoldSample(image=image_message(header, frame.image))
+    message.camera_info = info_message(header, frame.size, frame.intrinsics)
+    if frame.depth is not None:
+        message.depth = image_message(header, frame.depth)
+    if gesture:
+        message.gesture = gesture_message(gesture)
+    return message
+
+
+def frame_of(sample: msg.HoldSample) -> Frame:
+    depth = decode_depth(sample.depth) if sample.depth.width else None
+    stamp_s = seconds(sample.image.header.stamp)
+    return Frame(decode_image(sample.image), stamp_s, depth, decode_intrinsics(sample.camera_info))
+
+
+def segment_message(segment: Segment) -> msg.Segment:
+    return msg.Segment(
+        box=np.array(segment.box, np.float32),
+        anchor=np.array(segment.anchor, np.float32),
+        mask=array("B", segment.mask.tobytes()),
+        columns=segment.mask.shape[1],
+        objectness=segment.objectness,
+        name=segment.name,
+    )
+
+
+def segment_of(message: msg.Segment) -> Segment:
+    mask = np.reshape(message.mask, (-1, message.columns)) > 0
+    x, y = message.anchor.tolist()
+    return Segment(Box(*message.box.tolist()), (x, y), mask, message.objectness, message.name)

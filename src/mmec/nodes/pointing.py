@@ -8,8 +8,8 @@ from mmec.media.stream import Frame
 from mmec.msg import HoldSample, Pointing
 from mmec.nodes.base import ModelNode, declare, run
 from mmec.nodes.camera_input import CameraInput
-from mmec.nodes.convert import image_message, info_message
-from mmec.nodes.domain_messages import gesture_message
+from mmec.nodes.domain_messages import gesture_message, sample_message
+from mmec.nodes.lookout import Lookout
 from mmec.nodes.people_watch import PeopleWatch
 from mmec.pointing.hold import Hold, HoldDetector
 from mmec.pointing.sampling import LiveSampler, Strategy
@@ -27,6 +27,7 @@ class PointingNode(ModelNode):
         self._working = threading.Lock()
         self._samples = self.create_publisher(HoldSample, "pointing/sample", 2)
         self._camera = CameraInput(self, self._on_frame)
+        self._lookout = Lookout(self, self._camera.header_of)
 
     def load(self) -> None:
         self._people.load()
@@ -50,6 +51,7 @@ class PointingNode(ModelNode):
                 return
             gestures = self._tracker.update(frame)
             hold = self._holds.update(frame.stamp_s, gestures)
+            self._lookout.see(frame, hold)
             message = Pointing(header=self._camera.header_of(frame))
             message.gesture = [gesture_message(gesture) for gesture in gestures[:1]]
             if hold:
@@ -60,15 +62,10 @@ class PointingNode(ModelNode):
                 self._publish_sample(*sample)
 
     def _publish_sample(self, hold: Hold, frame: Frame) -> None:
-        header = self._camera.header_of(frame)
-        message = HoldSample(
-            hold_id=hold.id,
-            gesture=gesture_message(hold.gesture_at(frame.stamp_s)),
-            image=image_message(header, frame.image),
-            camera_info=info_message(header, frame.size, frame.intrinsics),
+        message = sample_message(
+            self._camera.header_of(frame), frame, hold.gesture_at(frame.stamp_s)
         )
-        if frame.depth is not None:
-            message.depth = image_message(header, frame.depth)
+        message.hold_id = hold.id
         self._samples.publish(message)
 
 

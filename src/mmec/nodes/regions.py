@@ -1,14 +1,14 @@
 """The `regions` node: frames of a hold in, their regions out."""
 
 import os
-import threading
 
-from mmec.media.encodings import decode_depth, decode_image, decode_intrinsics
-from mmec.media.stream import Frame
+from rclpy.executors import MultiThreadedExecutor
+
 from mmec.msg import HoldSample, Regions
 from mmec.nodes.base import ModelNode, NewestWorker, declare, run
-from mmec.nodes.convert import jpeg_message, seconds
-from mmec.nodes.domain_messages import gesture_of, region_message
+from mmec.nodes.convert import jpeg_message
+from mmec.nodes.domain_messages import frame_of, gesture_of, region_message
+from mmec.nodes.survey_service import SurveyService, Turns
 from mmec.regions.finder import RegionFinder
 from mmec.regions.settings import RegionSettings
 from mmec.runtime.settings import RuntimeSettings
@@ -22,7 +22,8 @@ class RegionsNode(ModelNode):
         self._settings = declare(self, RegionSettings)
         self._runtime = declare(self, RuntimeSettings)
         self._finder: RegionFinder | None = None
-        self._working = threading.Lock()
+        self._turns = Turns()
+        SurveyService(self, lambda: self._finder, self._turns)
         worker = NewestWorker(self._on_sample)
         self.create_subscription(HoldSample, "pointing/sample", worker.submit, 2)
 
@@ -33,16 +34,13 @@ class RegionsNode(ModelNode):
         self._finder = finder
 
     def unload(self) -> None:
-        with self._working:
+        with self._turns.first():
             self._finder = None
             self.destroy_publisher(self._regions)
 
     def _on_sample(self, sample: HoldSample) -> None:
-        header = sample.image.header
-        depth = decode_depth(sample.depth) if sample.depth.width else None
-        intrinsics = decode_intrinsics(sample.camera_info)
-        frame = Frame(decode_image(sample.image), seconds(header.stamp), depth, intrinsics)
-        with self._working:
+        header, frame = sample.image.header, frame_of(sample)
+        with self._turns.first():
             if not self._finder:
                 return
             regions = self._finder.find(frame, gesture_of(sample.gesture))
@@ -55,7 +53,7 @@ class RegionsNode(ModelNode):
 
 def main() -> None:
     os.nice(_NICENESS)
-    run(lambda: RegionsNode().start())
+    run(lambda: RegionsNode().start(), lambda: MultiThreadedExecutor(2))
 
 
 if __name__ == "__main__":

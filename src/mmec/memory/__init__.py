@@ -1,0 +1,1 @@
+"""Learned objects: their store, and finding them again."""

@@ -1,0 +1,73 @@
+"""The regions node's services to the reference node, which has no SAM or SigLIP of its own."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from math import isqrt
+from typing import Any
+
+import numpy as np
+from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
+from rclpy.node import Node
+
+from mmec.errors import MmecError
+from mmec.media.encodings import decode_image
+from mmec.nodes.base import reporting
+from mmec.nodes.convert import roi_box
+from mmec.nodes.domain_messages import segment_message
+from mmec.regions.finder import RegionFinder
+from mmec.regions.survey import Surveyor
+from mmec.srv import Describe, Survey
+
+
+class Turns:
+    """One user of the models at a time. A hold waits for one run of a network at most."""
+
+    def __init__(self) -> None:
+        self._models, self._gate = threading.Lock(), threading.Lock()
+
+    @contextmanager
+    def first(self) -> Iterator[None]:
+        with self._gate, self._models:
+            yield
+
+    @contextmanager
+    def last(self) -> Iterator[None]:
+        with self._gate:
+            self._models.acquire()
+        try:
+            yield
+        finally:
+            self._models.release()
+
+
+class SurveyService:
+    def __init__(self, node: Node, finder: Callable[[], RegionFinder | None], turns: Turns) -> None:
+        self._current, self._turns = finder, turns
+        group = MutuallyExclusiveCallbackGroup()
+        node.create_service(Survey, "regions/survey", reporting(self._survey), callback_group=group)
+        node.create_service(
+            Describe, "regions/describe", reporting(self._describe), callback_group=group
+        )
+
+    def _survey(self, request: Any, response: Any) -> None:
+        finder, image = self._finder(), decode_image(request.image)
+        surveyor = Surveyor(finder.sam, finder.detector, self._turns.last)
+        side = isqrt(len(request.changed))
+        changed = np.reshape(request.changed[: side * side], (side, side)) > 0 if side else None
+        if request.boxes:
+            segments = surveyor.outline(image, [roi_box(roi) for roi in request.boxes])
+        else:
+            segments = surveyor.survey(image, changed)
+        response.segments = [segment_message(segment) for segment in segments]
+
+    def _describe(self, request: Any, response: Any) -> None:
+        image = decode_image(request.image)
+        with self._turns.last():
+            feature = self._finder().encoder.encode(image, [roi_box(request.roi)])
+        response.feature.frombytes(feature.tobytes())
+
+    def _finder(self) -> RegionFinder:
+        if finder := self._current():
+            return finder
+        raise MmecError("The regions node is not active.")

@@ -1,0 +1,1 @@
+"""Referring expressions: reasoning steps, the scene graph and the neural state machine."""

@@ -1,0 +1,117 @@
+"""A referring expression, as a tree of reasoning steps."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from mmec.reference import lexicon
+from mmec.reference.grammar import FETCHING
+
+
+class Kind(StrEnum):
+    """The paper's six types of step, then those that go beyond it."""
+
+    NAME = "name"
+    COLOR = "color"
+    SHAPE = "shape"
+    SIZE = "size"
+    DEMONSTRATIVE = "demonstrative"
+    RELATION = "relation"
+    QUALITY = "quality"  # any other adjective: "wooden"
+    COUNT = "count"  # "with two cups behind it"
+    SIDE = "side"  # "on your left"
+    ORDER = "order"  # "second from the left", "the biggest", "bigger than the cup"
+
+
+_TELLING = (Kind.DEMONSTRATIVE, Kind.COLOR, Kind.SHAPE, Kind.SIZE, Kind.COUNT, Kind.ORDER)
+
+
+@dataclass(eq=False)
+class Step:
+    """`word` is what was said, and `value` the relation, side or axis that it stands for.
+
+    `viewer` is "speaker" or "robot" where the words say whose view counts. `number` is a rank or
+    a count, and `bound` how to read a count: exactly, least, most, fewest or greatest. An
+    `inverse` relation tells where the anchor is: "with a cup on its left". An `optional` step is
+    dropped, and reported, if nothing fits it.
+    """
+
+    kind: Kind
+    word: str
+    value: str = ""
+    anchors: list["Referent"] = field(default_factory=list)
+    than: "Referent | None" = None
+    viewer: str = ""
+    number: int = 1
+    bound: str = "exactly"
+    negated: bool = False
+    inverse: bool = False
+    optional: bool = False
+
+
+@dataclass(eq=False)
+class Referent:
+    """What one noun phrase refers to: an object, or the `viewer` in "behind you".
+
+    `span` gives its characters in the expression, and `verb` the verb that it is the object of.
+    """
+
+    span: tuple[int, int]
+    steps: list[Step] = field(default_factory=list)
+    viewer: str = ""
+    pronoun: bool = False
+    number: int | None = None
+    bound: str = "exactly"
+    verb: str = ""
+
+    @property
+    def name(self) -> str:
+        return next((step.word for step in self.steps if step.kind is Kind.NAME), "")
+
+    @property
+    def is_pointed_at(self) -> bool:
+        return any(step.kind is Kind.DEMONSTRATIVE for step in self.steps)
+
+    def walk(self) -> Iterator[Step]:
+        """Its steps, and those of every referent that they mention."""
+        for step in self.steps:
+            yield step
+            for anchor in [*step.anchors, *filter(None, [step.than])]:
+                yield from anchor.walk()
+
+
+@dataclass(frozen=True)
+class Expression:
+    """`target` is None where the words refer to no object. `phrase` is its part of the text.
+
+    `task` holds the other phrases of a command, such as a destination, and `unused` the words that
+    could not be read. `viewer` is whose view counts, where a step does not say.
+    """
+
+    target: Referent | None
+    phrase: str
+    viewer: str
+    task: list[str]
+    unused: list[str]
+
+    @property
+    def steps(self) -> list[Step]:
+        return list(self.target.walk()) if self.target else []
+
+    def refers(self, names: Collection[str]) -> bool:
+        """Whether it is worth a look round: not for "stop", or "go to the kitchen"."""
+        if not self.target or not (name := self.target.name):
+            return any(step.kind in _TELLING and not step.optional for step in self.steps)
+        if meanings := lexicon.meanings("name", name):
+            return name in names or any(each.wider != {"place"} for each in meanings)
+        return name in names or self.is_deictic or self.target.verb in FETCHING
+
+    @property
+    def is_deictic(self) -> bool:
+        return any(step.kind is Kind.DEMONSTRATIVE for step in self.steps)
+
+    @property
+    def points_at_anchor(self) -> bool:
+        """True for "the one left of this": what is pointed at is not what is meant."""
+        spatial = [step for step in self.steps if step.value != "same" and not step.optional]
+        return any(anchor.is_pointed_at for step in spatial for anchor in step.anchors)

@@ -1,0 +1,105 @@
+"""The one way to ground a phrase: parse it, build the scene graph, and run the machine."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mmec.memory.memory import Memory
+from mmec.pointing.cues import POINTING
+from mmec.reference import lexicon
+from mmec.reference.expression import Expression, Kind
+from mmec.reference.graph import SceneGraph
+from mmec.reference.grounding import MAX_CANDIDATES, Grounding, Identity
+from mmec.reference.inventory import Inventory, Thing
+from mmec.reference.machine import FITS, Machine
+from mmec.reference.naming import Naming
+from mmec.reference.oracle import OracleGraph, Scene
+from mmec.reference.parser import Parser
+from mmec.reference.picture import PictureGraph, Senses, Sight, with_regions
+from mmec.reference.settings import ReferenceSettings
+from mmec.reference.weights import load_weights
+from mmec.reference.words import Words
+from mmec.regions.region import Region
+from mmec.runtime.settings import RuntimeSettings
+
+_SURE = 0.6
+_LIKELY_THINGS = 14
+
+
+class Grounder:
+    """One thread at a time may ground. Any may parse."""
+
+    def __init__(self, settings: ReferenceSettings, runtime: RuntimeSettings) -> None:
+        self.weights = load_weights(settings.machine_weights)
+        self.words = Words(settings.word_model, runtime)
+        self.parser = Parser(self.words.kind_of, settings.parser_model)
+        self.naming = Naming(settings.feature_model, self.words, runtime)
+
+    def in_scene(self, text: str, scene: Scene) -> Grounding:
+        expression = self.parser.parse(text, scene.names())
+        graph = OracleGraph(scene, self.words)
+        return self._run(expression, graph, [each.id for each in scene.objects])
+
+    def in_picture(
+        self, expression: Expression, sight: Sight, inventory: Inventory, memory: Memory
+    ) -> tuple[Grounding, list[Thing]]:
+        """The things are the grounding's objects. Models run only until the answer is sure."""
+        image, kinds = sight.frame.image, {step.kind for step in expression.steps}
+        if sight.gesture and sight.gesture.score < POINTING and not expression.is_deictic:
+            sight = Sight(sight.frame)
+        senses = Senses(inventory, memory, self.naming, self.words)
+
+        def among(things: Sequence[Thing]) -> tuple[Grounding, list[Thing]]:
+            things = with_regions(things, sight.regions) if expression.target else []
+            graph = PictureGraph(sight, things, senses) if things else None
+            return self._run(expression, graph, [thing.box for thing in things]), things
+
+        def sure(grounding: Grounding) -> bool:
+            return any(score > _SURE for _, score in grounding.candidates)
+
+        if not expression.target or (kinds == {Kind.DEMONSTRATIVE} and sight.regions):
+            return among([])
+        # A plain name needs no view of the whole scene, which a moving person always changes.
+        described = [thing for thing in inventory.unchanged(image) if thing.described]
+        if kinds == {Kind.NAME} and described and sure((answer := among(described))[0]):
+            return answer
+        things = sorted(inventory.update(image), key=lambda thing: -thing.segment.objectness)
+        # SigLIP is dear, so parts and background get it only if the whole objects fail.
+        if len(things) > _LIKELY_THINGS and kinds == {Kind.NAME}:
+            name = expression.target.name
+            if lexicon.meanings("name", name) and sure(
+                (answer := among(things[:_LIKELY_THINGS]))[0]
+            ):
+                return answer
+        return among(things)
+
+    def _run(
+        self, expression: Expression, graph: SceneGraph | None, objects: list[Identity]
+    ) -> Grounding:
+        if not (expression.target and graph and objects):
+            return Grounding(expression, objects, [], [], [])
+        machine = Machine(graph, self.weights, expression.viewer)
+        state = machine.run(expression.target)
+        fitting = state.fit >= FITS
+        scores = machine.probabilities(state.times(fitting * 1.0)) * np.minimum(2 * state.fit, 1)
+        best = [i for i in np.argsort(-scores, kind="stable").tolist() if fitting[i]]
+        candidates = [(i, float(scores[i])) for i in best if scores[i] >= 0.01 * scores[best[0]]]
+        if expression.steps and not machine.trace:  # "This one", and nobody points.
+            candidates = []
+        return Grounding(
+            expression, objects, candidates[:MAX_CANDIDATES], machine.trace, machine.dropped
+        )
+
+
+def as_regions(grounding: Grounding, things: Sequence[Thing]) -> list[Region]:
+    """The candidates, with their scores as prior. A feature that was never needed is empty."""
+    found = [(things[index], score) for index, score in grounding.candidates]
+    return [
+        Region(
+            each.box,
+            each.segment.anchor,
+            score,
+            np.ravel(() if each.feature is None else each.feature),
+        )
+        for each, score in found
+    ]

@@ -1,0 +1,117 @@
+"""The objects in view. They are kept between commands, and looked for again only where it changed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import cv2
+import numpy as np
+
+from mmec.geometry import Array, Box, Image
+from mmec.memory.looks import LookEncoder
+from mmec.regions.finder import RegionFinder
+from mmec.regions.survey import Segment, Surveyor, cells_of
+
+_CELLS = 64
+_CHANGED_LEVELS = 16
+_STALE_SHARE = 0.15
+
+
+class Eyes(Protocol):
+    """SAM and SigLIP's image tower, which may be in another process."""
+
+    def survey(self, image: Image, changed: Array | None) -> list[Segment]: ...
+
+    def outline(self, image: Image, boxes: Sequence[Box]) -> list[Segment]: ...
+
+    def describe(self, image: Image, box: Box) -> Array: ...
+
+
+class OwnEyes(Surveyor):
+    """The models of a `RegionFinder` in this process."""
+
+    def __init__(self, finder: RegionFinder) -> None:
+        super().__init__(finder.sam, finder.detector)
+        self._encoder = finder.encoder
+
+    def describe(self, image: Image, box: Box) -> Array:
+        feature: Array = self._encoder.encode(image, [box])[0]
+        return feature
+
+
+@dataclass(eq=False)
+class Thing:
+    """Its SigLIP `feature` and its DINOv2 `look` are computed when they are first needed."""
+
+    segment: Segment
+    feature: Array | None = None
+    look: Array | None = None
+
+    @property
+    def box(self) -> Box:
+        return self.segment.box
+
+    @property
+    def described(self) -> bool:
+        return self.feature is not None or self.look is not None
+
+
+class Inventory:
+    def __init__(self, eyes: Eyes, encoder: LookEncoder) -> None:
+        self._eyes, self._encoder = eyes, encoder
+        self._things: list[Thing] = []
+        self._seen: Array | None = None
+        self._shape: tuple[int, ...] = ()
+
+    def unchanged(self, image: Image) -> list[Thing]:
+        """The known things that are still as they were. This runs no model."""
+        changed = self._changed(image)
+        if changed is None:
+            return []
+        return [each for each in self._things if _share(changed, each, image) < _STALE_SHARE]
+
+    def update(self, image: Image) -> list[Thing]:
+        """All things in the picture."""
+        changed, kept = self._changed(image), self.unchanged(image)
+        if changed is not None and len(kept) == len(self._things) and changed.sum() < 3:
+            return kept
+        if changed is not None:
+            for thing in set(self._things) - set(kept):
+                cells_of(thing.box, image, _CELLS).cut(changed)[:] = True
+            changed = cv2.dilate(changed.view(np.uint8), np.ones((3, 3), np.uint8)) > 0
+        found = [Thing(segment) for segment in self._eyes.survey(image, changed)]
+        if changed is not None:
+            found = [each for each in found if _share(changed, each, image) > _STALE_SHARE]
+        kept += [new for new in found if all(new.box.iou(old.box) < 0.7 for old in kept)]
+        self._things, self._seen, self._shape = kept, _thumbnail(image), image.shape
+        return kept
+
+    def features(self, image: Image, things: Sequence[Thing]) -> Array:
+        for thing in things:
+            if thing.feature is None:
+                thing.feature = self._eyes.describe(image, thing.box)
+        return np.array([thing.feature for thing in things])
+
+    def looks(self, image: Image, things: Sequence[Thing]) -> Array:
+        for thing in things:
+            if thing.look is None:
+                thing.look = self._encoder.of_segment(image, thing.segment)
+        return np.array([thing.look for thing in things])
+
+    def _changed(self, image: Image) -> Array | None:
+        """A coarse mask; None if the picture is another altogether."""
+        if self._seen is None or image.shape != self._shape:
+            return None
+        changed: Array = cv2.absdiff(_thumbnail(image), self._seen).max(axis=2) > _CHANGED_LEVELS
+        return changed if changed.mean() < 0.5 else None
+
+
+def _thumbnail(image: Image) -> Array:
+    return cv2.resize(image, (_CELLS, _CELLS), interpolation=cv2.INTER_AREA)
+
+
+def _share(changed: Array, thing: Thing, image: Image) -> float:
+    """How much of the thing's mask lies in changed cells."""
+    mask = thing.segment.mask
+    cells = cells_of(thing.box, image, _CELLS).cut(changed).astype(np.float32)
+    return float(cv2.resize(cells, mask.shape[::-1], interpolation=cv2.INTER_AREA)[mask].mean())

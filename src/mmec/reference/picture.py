@@ -1,0 +1,173 @@
+"""The scene graph of a picture."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from mmec.geometry import Array, Image
+from mmec.media.stream import Frame
+from mmec.memory.memory import Memory
+from mmec.pointing.gesture import Gesture
+from mmec.reference import lexicon
+from mmec.reference.colors import color_shares
+from mmec.reference.density import ground_density
+from mmec.reference.expression import Kind
+from mmec.reference.graph import SceneGraph, Viewer, known
+from mmec.reference.inventory import Inventory, Thing
+from mmec.reference.naming import Naming
+from mmec.reference.support import arm_track, find_support
+from mmec.reference.words import Words
+from mmec.regions import fan
+from mmec.regions.region import SAME_OBJECT_IOU, Region
+from mmec.regions.survey import cells_of, filled
+
+_GRID = 96
+_FORESHORTENING = 1.5  # A step away from the camera looks shorter than one to the side.
+_OTHER_OF_ITS_KIND = 0.45  # How well "cup" fits a cup, beside the one that was taught as "cup".
+
+
+@dataclass(frozen=True, eq=False)
+class Sight:
+    """A frame, and what the person did: a few frames of a `hold`, and the `regions` in its fan."""
+
+    frame: Frame
+    hold: Sequence[tuple[Frame, Gesture]] = ()
+    regions: Sequence[Region] = ()
+
+    @property
+    def gesture(self) -> Gesture | None:
+        return self.hold[len(self.hold) // 2][1] if self.hold else None
+
+
+@dataclass(frozen=True)
+class Senses:
+    inventory: Inventory
+    memory: Memory
+    naming: Naming
+    words: Words
+
+
+def with_regions(things: Sequence[Thing], regions: Sequence[Region]) -> list[Thing]:
+    """The fan was searched more closely than the rest, so it may hold more objects."""
+    best = max((region.prior for region in regions), default=0.0)
+    return [*things] + [
+        Thing(
+            filled(region.box, region.anchor, 0.2 + 0.7 * region.prior / best),
+            region.feature if region.feature.any() else None,
+        )
+        for region in regions
+        if region.prior > 0.15 * best
+        and all(region.box.iou(thing.box) <= SAME_OBJECT_IOU for thing in things)
+    ]
+
+
+class PictureGraph(SceneGraph):
+    """With depth, objects stand on the supporting plane. Without, the picture's plane serves."""
+
+    def __init__(self, sight: Sight, things: Sequence[Thing], senses: Senses) -> None:
+        self.things, self._image, self._senses = things, sight.frame.image, senses
+        frame, support = sight.frame, find_support(sight.frame)
+        self._boxes = boxes = np.array([thing.box for thing in things])
+        self._sides = np.maximum(boxes[:, 2:] - boxes[:, :2], 1)
+        if support and frame.intrinsics:
+            points = np.array([support.locate(frame, thing.segment.anchor) for thing in things])
+            super().__init__(points[:, :2], points[:, 2])
+            ranges = np.linalg.norm(points - (0, 0, support.height), axis=1)
+            self._sides = self._sides * ranges[:, None] / frame.intrinsics.fx
+        else:
+            forward = _FORESHORTENING * (2 * frame.size[1] - boxes[:, 3])
+            left = (frame.size[0] - boxes[:, 0] - boxes[:, 2]) / 2
+            super().__init__(np.column_stack([forward, left]), -boxes[:, [1, 3]].mean(axis=1))
+        self.radius = self._sides[:, 0] / 2
+        self.prior = np.array([thing.segment.objectness for thing in things])
+        masks = np.array([_painted(thing, frame.image) for thing in things], np.float32)
+        cells = masks.sum(axis=(1, 2))
+        shared = masks.reshape(len(masks), -1) @ masks.reshape(len(masks), -1).T
+        smaller, larger = np.minimum(cells, cells[:, None]), np.maximum(cells, cells[:, None])
+        self.nested = (shared > 0.7 * smaller) & (larger < 12 * smaller)
+        np.fill_diagonal(self.nested, False)
+        if gesture := sight.gesture:
+            x, y = np.clip(gesture.person / frame.size * _GRID, 0, _GRID - 1).astype(int).T
+            self.prior = self.prior * np.where(masks[:, y, x].any(axis=1), 0.1, 1)
+            self.pointing = self._in_the_picture(sight, gesture)
+            if gesture.eye_ray.any():  # Somebody in view is taken to face the camera.
+                self.me = Viewer(self.ground.mean(axis=0) * (2, 1), math.pi)
+            if support:
+                self._add_track(*arm_track(sight.hold, support))
+
+    def evidence(self, kind: Kind, word: str, name: str) -> Array:
+        senses = self._senses
+        if kind is Kind.NAME:
+            return known(self._named(word))
+        if kind is Kind.SIZE:
+            return known(np.full(len(self.things), 0.9))  # Only relative size can be seen.
+        if kind is not Kind.COLOR:
+            return known(senses.naming.quality(word, name, self._features()))
+        color = senses.words.nearest("color", word)
+        shares = [color_shares(self._image, thing.segment) for thing in self.things]
+        fit = np.array([each[color] / max(each.values()) for each in shares]) ** 1.5
+        if lexicon.meanings("name", name):  # Then the features are there anyway.
+            fit = 0.65 * fit + 0.35 * senses.naming.color(color, self._features()) ** 2
+        return known(0.98 * fit)
+
+    def extent(self, axis: str) -> Array:
+        width, height = self._sides.T
+        filling = np.array([thing.segment.mask.mean() for thing in self.things])
+        sizes = {"big": np.sqrt(width * height * filling), "tall": height, "wide": width}
+        return 2 * np.log(sizes.get(axis, np.hypot(width, height)))
+
+    def supports(self) -> Array:
+        """The foot of i lies within the box of j, which is larger."""
+        x1, y1, x2, y2 = self._boxes.T
+        x, y, slack = ((x1 + x2) / 2)[:, None], y2[:, None], 0.25 * (y2 - y1)[:, None]
+        areas = (x2 - x1) * (y2 - y1)
+        inside = (x1 < x) & (x < x2) & (y1 - slack < y) & (y < y2 + slack)
+        return np.where(inside & (areas > areas[:, None]), 0.99, 0.05)
+
+    def _named(self, word: str) -> Array:
+        """Learned names come first. An everyday word still fits others of its kind."""
+        senses = self._senses
+        if word not in senses.memory.keys():  # noqa: SIM118
+            return self._everyday(word)
+        looks = senses.inventory.looks(self._image, self.things)
+        taught, refused = senses.memory.recognise(word, looks)
+        if not lexicon.is_everyday(word):
+            return taught
+        others = self._everyday(word) * (1 - refused)
+        return np.maximum(taught, others * (_OTHER_OF_ITS_KIND if taught.max() > 0.5 else 1))
+
+    def _everyday(self, word: str) -> Array:
+        classes = [lexicon.agreement("name", word, each.segment.name) or 0 for each in self.things]
+        if max(classes) >= lexicon.SYNONYM:  # The user's own detector knows the word.
+            return np.array(classes)
+        return self._senses.naming.name(word, self._features())
+
+    def _features(self) -> Array:
+        return self._senses.inventory.features(self._image, self.things)
+
+    def _in_the_picture(self, sight: Sight, gesture: Gesture) -> Array:
+        aimed = fan.likelihood(gesture, np.array([thing.box.center for thing in self.things]))
+        priors = [
+            max((r.prior for r in sight.regions if r.box.iou(t.box) > SAME_OBJECT_IOU), default=0)
+            for t in self.things
+        ]
+        likelihood: Array = priors + 0.05 * aimed + 1e-5
+        return likelihood
+
+    def _add_track(self, heads: Array, wrists: Array) -> None:
+        density = ground_density(heads, wrists, np.column_stack([self.ground, self.height]))
+        if density is not None and self.pointing is not None:
+            self.pointing = (self.pointing * density) ** 0.5
+            x, y, _ = (wrists - heads).mean(axis=0)
+            self.speaker = self.me = Viewer(heads.mean(axis=0)[:2], math.atan2(y, x))
+
+
+def _painted(thing: Thing, image: Image) -> Array:
+    """The thing's mask on a grid over the whole picture."""
+    grid = np.zeros((_GRID, _GRID), np.uint8)
+    part = cells_of(thing.box, image, _GRID).cut(grid)
+    part[:] = cv2.resize(thing.segment.mask.astype(np.uint8), part.shape[::-1])
+    return grid

@@ -1,0 +1,175 @@
+"""Every object in a picture: SAM's masks for prompts spread over all that looks different."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from mmec.geometry import Array, Box, Image, Point
+from mmec.regions.detectors import Detection, Detector
+from mmec.regions.proposals import Proposal, masks_to_proposals
+from mmec.regions.sam import BOX_END, BOX_START, FOREGROUND, Sam, View
+
+PROMPTS = 40
+MAX_SEGMENTS = 22
+_BATCH = 4
+_TWIN_IOU = 0.7
+_MIN_OBJECTNESS = 0.12
+_MIN_DETECTION = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Segment:
+    """`mask` is a small grid of booleans, stretched over `box`, and `anchor` a pixel well inside.
+
+    `objectness` is how likely this is one whole object, not a part or the background. `name` is
+    its class, from a detector that gives one.
+    """
+
+    box: Box
+    anchor: Point
+    mask: Array
+    objectness: float
+    name: str = ""
+
+
+class Surveyor:
+    """Each run of a network happens inside `turn()`, so that a caller can let other work pass."""
+
+    def __init__(
+        self,
+        sam: Sam,
+        detector: Detector,
+        turn: Callable[[], AbstractContextManager[object]] = nullcontext,
+    ) -> None:
+        self._sam, self._detector, self._turn = sam, detector, turn
+
+    def survey(self, image: Image, changed: Array | None = None) -> list[Segment]:
+        """The likeliest objects first. `changed`, a coarse mask, limits where to prompt."""
+        view = self._view(image)
+        with self._turn():
+            detections = sorted(self._detector(image), key=lambda each: -each.score)
+        proposals = self._explore(view, changed)
+        wanted = [each.box for each in detections if each.score > _MIN_DETECTION]
+        for box in [box for box in wanted if _touches(changed, box, image)][:MAX_SEGMENTS]:
+            if all(box.iou(each.box) < _TWIN_IOU or each.quality < 0.5 for each in proposals):
+                proposals += self._in_box(view, box)
+        return _whole_objects(proposals, detections)
+
+    def outline(self, image: Image, boxes: Sequence[Box]) -> list[Segment]:
+        """The object in each box; the whole box where SAM finds none that fills it."""
+        view = self._view(image)
+        found = [(box, self._in_box(view, box)) for box in boxes]
+        return [_segment(best[0], 1.0) if best else filled(box, box.center) for box, best in found]
+
+    def _in_box(self, view: View, box: Box) -> list[Proposal]:
+        corners, labels = np.reshape(box, (1, 2, 2)), np.array([[BOX_START, BOX_END]])
+        found = [each for each in self._decode(view, corners, labels) if each.box.iou(box) > 0.4]
+        return sorted(found, key=lambda each: -each.quality - 2 * each.box.iou(box))[:1]
+
+    def _view(self, image: Image) -> View:
+        with self._turn():
+            return self._sam.view(image, Box(0, 0, image.shape[1], image.shape[0]))
+
+    def _decode(self, view: View, points: Array, labels: Array) -> list[Proposal]:
+        with self._turn():
+            return masks_to_proposals(view, *view.decode(points, labels))
+
+    def _explore(self, view: View, changed: Array | None) -> list[Proposal]:
+        """Prompt where the picture is least like anything that was prompted so far."""
+        cells = view.maps[2].shape[-1]
+        looks = view.maps[2][0].reshape(-1, cells * cells).T
+        looks = looks - looks.mean(axis=0)
+        looks /= np.linalg.norm(looks, axis=1, keepdims=True) + 1e-9
+        points = view.grid(cells).reshape(-1, 2)
+        wanted = np.pad(np.ones((cells - 2,) * 2), 1, constant_values=0.5).ravel()
+        prompts = PROMPTS
+        if changed is not None:
+            wanted *= _shares(changed, cells) > 0.3
+            prompts = min(PROMPTS, 2 * _BATCH + np.count_nonzero(wanted) // 12)
+        novelty = 1 - looks @ looks[0]
+        proposals: list[Proposal] = []
+        for _ in range(prompts // _BATCH):
+            chosen = []
+            while len(chosen) < _BATCH and (wanted * novelty).max() > 1e-3:
+                chosen.append(int(np.argmax(wanted * novelty)))
+                novelty = np.minimum(novelty, 1 - looks @ looks[chosen[-1]])
+            if not chosen:
+                break
+            found = self._decode(view, points[chosen, None], np.full((len(chosen), 1), FOREGROUND))
+            explained = [_shares(each.mask, cells) for each in found if each.quality > 0.8]
+            wanted *= 1 - 0.35 * np.max([0 * wanted, *explained], axis=0)
+            proposals += found
+        return proposals
+
+
+def filled(box: Box, anchor: Point, objectness: float = 1.0) -> Segment:
+    """The segment of an object whose outline is not known."""
+    return Segment(box, anchor, np.ones((1, 1), bool), objectness)
+
+
+def cells_of(box: Box, image: Image, cells: int) -> Box:
+    """The box on a square grid that is stretched over the picture."""
+    return Box(*(np.divide(box, image.shape[1::-1] * 2) * cells))
+
+
+def _touches(changed: Array | None, box: Box, image: Image) -> bool:
+    return changed is None or bool(cells_of(box, image, len(changed)).cut(changed).any())
+
+
+def main_object(segments: Sequence[Segment], size: tuple[int, int]) -> Segment | None:
+    """What a photo of `size` (width, height) was taken of: whole, large and central."""
+
+    def merit(segment: Segment) -> float:
+        off_centre = np.linalg.norm(np.divide(segment.box.center, size) - 0.5)
+        share = min(segment.box.area * segment.mask.mean() / np.prod(size), 0.2)
+        share *= 1.001 - min(segment.box.area / np.prod(size), 1) ** 4  # Not the whole picture.
+        return float(segment.objectness**2 * share**0.5 * np.exp(-((off_centre / 0.3) ** 2)))
+
+    return max(segments, key=merit, default=None)
+
+
+def _whole_objects(proposals: list[Proposal], detections: Sequence[Detection]) -> list[Segment]:
+    """SAM doubts its masks of large objects, so other prompts and the detector vouch for them."""
+    groups: list[list[Proposal]] = []
+    for proposal in sorted(proposals, key=lambda each: -each.quality - 0.5 * each.stability):
+        group = next((each for each in groups if each[0].box.iou(proposal.box) > _TWIN_IOU), None)
+        group.append(proposal) if group else groups.append([proposal])
+    if not groups:
+        return []
+    kept = [group[0] for group in groups]
+    seen = [_detection(proposal.box, detections) for proposal in kept]
+    detected = np.array([detection.score for detection in seen])
+    own = np.array([(each.quality - 0.45) / 0.45 * min(each.stability / 0.8, 1) for each in kept])
+    agreed = np.array([sum(p.stability for p in group if not p.level) - 0.8 for group in groups])
+    sure = 1 - (1 - 0.85 * own.clip(0, 1)) * (1 - 0.85 * (agreed / 2).clip(0, 1)) * (1 - detected)
+    grids = np.array([proposal.mask for proposal in kept])
+    edges = grids[:, :2], grids[:, -2:], grids[:, :, :2], grids[:, :, -2:]
+    sides = np.sum([edge.any(axis=(1, 2)) for edge in edges], axis=0)
+    alone = sure * np.maximum(np.array([1, 0.5, 0.15, 0.08, 0.05])[sides], detected * 0.9**sides)
+    masks = grids.reshape(len(kept), -1).astype(np.float32)
+    cells = masks.sum(axis=1)
+    # within[i, j]: i lies in j. It may be a thing on j, if it is far smaller or was detected.
+    within = (masks @ masks.T > 0.8 * cells[:, None]) & (cells > cells[:, None])
+    weight = np.where(cells < 40 * cells[:, None], 0.9, 0.7) * (1 - 0.85 * detected[:, None])
+    objectness = alone * (1 - (within * weight * alone).max(axis=1))
+    merit = objectness * np.minimum(cells / 16, 1)
+    best = [i for i in np.argsort(-merit)[:MAX_SEGMENTS] if merit[i] > _MIN_OBJECTNESS]
+    return [replace(_segment(kept[i], objectness[i]), name=seen[i].name) for i in best]
+
+
+def _detection(box: Box, detections: Sequence[Detection]) -> Detection:
+    fitting = (each for each in detections if each.box.iou(box) > 0.6)
+    return max(fitting, key=lambda each: each.score, default=Detection(box, 0.0))
+
+
+def _segment(proposal: Proposal, objectness: float) -> Segment:
+    x, y, width, height = cv2.boundingRect(proposal.mask.view(np.uint8))
+    mask = proposal.mask[y : y + height, x : x + width].copy()
+    return Segment(proposal.box, proposal.anchor, mask, float(objectness))
+
+
+def _shares(mask: Array, cells: int) -> Array:
+    return cv2.resize(mask.astype(np.float32), (cells, cells), interpolation=cv2.INTER_AREA).ravel()
