@@ -5,12 +5,17 @@ from dataclasses import dataclass
 from mmec.geometry import Array, length
 from mmec.pointing.bodies import ELBOWS, HIPS, SHOULDERS, WRISTS, Body
 from mmec.pointing.hands import WRIST, Hand
-from mmec.pointing.search import Sighting
 
 # The body network sees people in bare hands and in furniture. Those fit no hand of a real size.
 _MIN_BODY_SCORE = 0.75
 _HAND_M = (0.08, 0.3)
 _WRIST_SLACK_M = 0.12
+
+
+@dataclass(frozen=True)
+class Sighting:
+    bodies: tuple[Body, ...] = ()
+    hands: tuple[Hand, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ import numpy as np
 
 from mmec.geometry import angle_between, length, sigmoid, unit
 from mmec.pointing.arms import Arm, Limb
-from mmec.pointing.bodies import NOSE, WRISTS
+from mmec.pointing.bodies import ELBOWS, NOSE, SHOULDERS, WRISTS
 from mmec.pointing.hands import INDEX, LITTLE, MIDDLE, RING, WRIST, Hand
 
 POINTING = 0.5
@@ -53,7 +53,8 @@ def pointing_score(arm: Arm) -> float:
         sure * index_shape(hand) * (0.35 + 0.65 * lifted) * (1 - 0.45 * at_face * (1 - stretched))
     )
     flat = 0.4 * flat_shape(hand) * lifted
-    whole_arm = stretched * (0.45 + 0.35 * _curled(hand, 125))
+    fist = _curled(hand, 125)
+    whole_arm = max(stretched * (0.45 + 0.35 * fist), 0.42 * fist * _reaches_out(limb))
     signal = upright * (1 - stretched)  # A finger held up on a bent arm: "one", "hush", "wait".
     return (1 - 0.9 * signal) * max(1 - (1 - finger) * (1 - whole_arm), flat)
 
@@ -94,6 +95,14 @@ def _curled(hand: Hand, degrees: float) -> float:
         hand.shape[RING][-1] - hand.shape[RING][1], hand.shape[RING][0] - hand.shape[WRIST]
     )
     return above(math.degrees(curl), degrees, 8)
+
+
+def _reaches_out(limb: Limb) -> float:
+    """The arm is straight and does not hang, in 3D: a low arm towards the camera looks at rest."""
+    shoulder, elbow, wrist = (limb.body.shape[j[limb.side]] for j in (SHOULDERS, ELBOWS, WRISTS))
+    bend = math.degrees(angle_between(elbow - shoulder, wrist - elbow))
+    raised = math.degrees(angle_between(wrist - shoulder, np.array([0, 1, 0])))
+    return below(bend, 40, 4) * above(raised, 24, 2) * below(raised, 120, 8)
 
 
 def _stretched(limb: Limb) -> float:

@@ -5,12 +5,11 @@ import math
 import numpy as np
 
 from mmec.geometry import Array, angle_between, length, unit
-from mmec.pointing.arms import Arm, Limb, arms
+from mmec.pointing.arms import Arm, Limb, Sighting, arms
 from mmec.pointing.bodies import ELBOWS, EYES, HIPS, INDEX_KNUCKLES, KNEES, NOSE, SHOULDERS, WRISTS
 from mmec.pointing.cues import above, below, flat_shape, index_shape, pointing_score
 from mmec.pointing.gesture import Gesture
 from mmec.pointing.hands import INDEX, MIDDLE, WRIST, Hand
-from mmec.pointing.search import Sighting
 
 _FINGER_RAD, _PALM_RAD, _EYE_RAD, _SHOULDER_RAD = np.radians([13, 35, 10, 20])
 _HAND_M = 0.17

@@ -1,14 +1,15 @@
 """Finding people and hands in one picture."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
 
-from mmec.geometry import length
+from mmec.geometry import length, unit
+from mmec.pointing.arms import Sighting, arms
 from mmec.pointing.bodies import WRISTS, Body, BodyFinder
-from mmec.pointing.hands import Hand, HandFinder
+from mmec.pointing.cues import POINTING, index_shape, pointing_score
+from mmec.pointing.hands import INDEX, WRIST, Hand, HandFinder
 from mmec.pointing.window import Pyramid, Window
 
 MAX_BODIES = 3
@@ -16,12 +17,6 @@ MAX_HANDS = 4
 MIN_SCORE = 0.5
 _MIN_DETECTION = 0.3  # Low, since the landmark network then checks each detection.
 Part = TypeVar("Part", Hand, Body)
-
-
-@dataclass(frozen=True)
-class Sighting:
-    bodies: tuple[Body, ...] = ()
-    hands: tuple[Hand, ...] = ()
 
 
 class Search:
@@ -42,7 +37,23 @@ class Search:
         if not hands:
             for window in closer_windows(picture):
                 hands += self.new_hands(picture, window, hands)
-        return Sighting(bodies, hands)
+        sighting = Sighting(bodies, hands)
+        if any(arm.hand and (arm.limb or pointing_score(arm) > POINTING) for arm in arms(sighting)):
+            return sighting
+        return self._wearers_hand(picture, sighting)
+
+    def _wearers_hand(self, picture: Pyramid, known: Sighting) -> Sighting:
+        """A last look, for a hand that points into the picture from below.
+
+        Seen from behind and in a sleeve it is often read upside down, unless the view is turned.
+        """
+        size = 0.54 * picture.size.max()
+        for x, slant in ((0.5, -1), (0.5, 1), (0.35, -1), (0.7, -1), (0.3, 1), (0.65, 1)):
+            window = Window(picture.size * (x, 0.76), size, unit(np.array([slant, -1.0])))
+            for hand in self.new_hands(picture, window, ()):
+                if index_shape(hand) > 0.8 and hand.points[INDEX][-1, 1] < hand.points[WRIST, 1]:
+                    return Sighting(known.bodies, distinct([hand, *known.hands]))
+        return known
 
     def new_bodies(
         self, picture: Pyramid, within: Window, known: tuple[Body, ...]

@@ -8,10 +8,10 @@ import numpy as np
 
 from mmec.geometry import Array, Image
 from mmec.media.stream import Frame
-from mmec.pointing.arms import arms
+from mmec.pointing.arms import Sighting, arms
 from mmec.pointing.gesture import Gesture
 from mmec.pointing.rays import gestures
-from mmec.pointing.search import Search, Sighting, closer_windows, distinct
+from mmec.pointing.search import Search, closer_windows, distinct
 from mmec.pointing.settings import PointingSettings
 from mmec.pointing.window import Pyramid
 
