@@ -8,15 +8,15 @@ import numpy as np
 
 from mmec.geometry import Array, Image
 from mmec.media.stream import Frame
-from mmec.pointing.arms import Sighting, arms
+from mmec.pointing.arms import Arm, Sighting, arms
 from mmec.pointing.gesture import Gesture
 from mmec.pointing.rays import gestures
 from mmec.pointing.search import Search, closer_windows, distinct
 from mmec.pointing.settings import PointingSettings
 from mmec.pointing.window import Pyramid
 
-_BODY_PERIOD_S = 0.09
-_SEARCH_PERIOD_S = 0.09
+_HAND_PERIOD_S = 0.06
+_BODY_PERIOD_S = 0.12
 _RAISED_M = 0.16  # A wrist nearer to the hip than this is at rest, and its hand not worth finding.
 _SETTLE_S = 0.25
 _THOROUGH_PERIOD_S = 2.0
@@ -25,8 +25,9 @@ _CHANGED_LEVELS, _CHANGED_CELLS = 12, 4
 
 
 class Tracker:
-    """Hands are read on each frame that moves, and bodies on every third. Each tenth of a second
-    gets one search for what is missing, and a scene that has come to rest gets a thorough one.
+    """While the picture moves, raised hands are read 15 times a second. Those readings take turns
+    to add bodies and resting hands, or one search for what is missing. A scene that has come to
+    rest gets a thorough search.
 
     The schedule follows the frames' stamps, so a recording gives the same result on every run.
     """
@@ -42,13 +43,17 @@ class Tracker:
         self._thumbnail: Array | None = None
         self._size = (0, 0)
         self._turns = count()
-        self._moved_s = self._bodies_s = self._searched_s = self._thorough_s = -math.inf
+        self._searched = False
+        self._moved_s = self._read_s = self._bodies_s = self._thorough_s = -math.inf
 
     def update(self, frame: Frame) -> list[Gesture]:
         """The frame's gestures, the likeliest first."""
         now = frame.stamp_s
-        if frame.size != self._size or now < self._moved_s:
+        if frame.size != self._size or now < self._read_s:
             self.reset()
+        if 0 <= now - self._read_s < _HAND_PERIOD_S:
+            return self._gestures
+        self._read_s = now
         thumbnail = _thumbnail(frame.image)
         first = self._thumbnail is None
         if self._thumbnail is None or _differ(thumbnail, self._thumbnail):
@@ -65,19 +70,25 @@ class Tracker:
         return self._gestures
 
     def _follow(self, picture: Pyramid, now: float) -> Sighting:
-        search, bodies = self._search, self.sighting.bodies
-        hands = distinct(search.hands.read(picture, hand.window) for hand in self.sighting.hands)
-        if now - self._bodies_s > _BODY_PERIOD_S:
+        search, bodies, hands = self._search, self.sighting.bodies, self.sighting.hands
+        whole_turn = now - self._bodies_s > _BODY_PERIOD_S
+        resting = [] if whole_turn else [arm.hand for arm in arms(self.sighting) if _rests(arm)]
+        hands = distinct(
+            hand if hand in resting else search.hands.read(picture, hand.window) for hand in hands
+        )
+        if whole_turn:
             self._bodies_s = now
             bodies = distinct(search.bodies.read(picture, body.window) for body in bodies)
-        if now - self._searched_s <= _SEARCH_PERIOD_S:
-            return Sighting(bodies, hands)
-        self._searched_s = now
+            # At a low frame rate every reading is a whole turn, and must search as well.
+            self._searched, searched = False, self._searched
+            if searched:
+                return Sighting(bodies, hands)
+        self._searched = not whole_turn
         turn = next(self._turns)
         handless = [
             arm.limb
             for arm in arms(Sighting(bodies, hands))
-            if arm.limb and not arm.hand and arm.limb.metres_from_hip() > _RAISED_M
+            if arm.limb and not arm.hand and not _rests(arm)
         ]
         if handless and turn % 5:
             limb = handless[turn % len(handless)]
@@ -91,6 +102,10 @@ class Tracker:
             else:
                 bodies += search.new_bodies(picture, window, bodies)
         return Sighting(bodies, hands)
+
+
+def _rests(arm: Arm) -> bool:
+    return bool(arm.limb and arm.limb.metres_from_hip() < _RAISED_M)
 
 
 def _thumbnail(image: Image) -> Array:
