@@ -1,6 +1,8 @@
 cmake_minimum_required(VERSION 3.20)
 project(mmec C CXX)
 
+set(MMEC_PYTHON "/usr/bin/env python3" CACHE STRING "The Python that has mmec's dependencies")
+
 if(SKBUILD)
   include(cmake/pip_build.cmake)
 endif()
@@ -30,12 +32,19 @@ else()
   install(PROGRAMS ${PROJECT_BINARY_DIR}/programs/mmec DESTINATION bin)
 endif()
 
-foreach(node camera pointing regions correction dialog laser voice console)
+foreach(node camera pointing regions correction reference dialog laser voice console)
   set(module nodes.${node})
   configure_file(cmake/program.in programs/${node} @ONLY)
   install(PROGRAMS ${PROJECT_BINARY_DIR}/programs/${node} DESTINATION lib/mmec)
 endforeach()
 install(DIRECTORY launch config DESTINATION share/mmec PATTERN __pycache__ EXCLUDE)
+
+if(BUILD_TESTING)
+  find_package(launch_testing_ament_cmake QUIET)
+  if(launch_testing_ament_cmake_FOUND)
+    add_launch_test(tests/launch_file/test_laser_robot.py TIMEOUT 1800)
+  endif()
+endif()
 
 ament_export_dependencies(rosidl_default_runtime)
 ament_package()

@@ -68,6 +68,8 @@
     detector_weights: ""
     # The .yaml file of a detectron2 model.
     detector_config: ""
+    # The vision_msgs/Detection2DArray topic of a running detector. Empty: none.
+    detections: ""
     # Regions that are offered. (1 to 36)
     max_regions: 10
     # Regions that get a SigLIP feature, which is the costliest step. (0 to 36)
@@ -110,6 +112,26 @@
     max_tries: 10
     # The voice node runs, and the dialog waits for it to start.
     voice: false
+
+/**/reference:
+  ros__parameters:
+    # The file of learned objects, or temporary. Empty: MMEC_STORE, else temporary for the demo and
+    # recordings, else objects.sqlite in the user's data folder.
+    store: ""
+    # DINOv2, which knows learned objects again: a hub name or a folder.
+    look_model: "facebook/dinov2-small"
+    # The word embeddings: a hub name or a folder.
+    word_model: "sentence-transformers/all-MiniLM-L6-v2"
+    # The same SigLIP as in the regions node.
+    feature_model: "google/siglip-base-patch16-224"
+    # A folder with a spaCy pipeline. Empty: download one.
+    parser_model: ""
+    # The state machine's weights. Empty: the shipped ones.
+    machine_weights: ""
+    # cpu runs OpenVINO, cuda runs torch, auto takes a GPU if torch can use one. (auto, cpu, cuda)
+    device: "auto"
+    # CPU threads for each model. (1 to 64)
+    threads: 2
 
 /**/laser:
   ros__parameters:

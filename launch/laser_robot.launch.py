@@ -1,5 +1,6 @@
 """Start mmec's graph. `mmec run` starts the same one, from the same description."""
 
+import shlex
 import sys
 from difflib import get_close_matches
 
@@ -10,6 +11,7 @@ from launch_ros.parameter_descriptions import ParameterValue
 from launch import LaunchDescription
 from mmec.errors import EXIT_REFUSED
 from mmec.graph.description import ARGUMENTS, describe
+from mmec.graph.environment import share_folder
 from mmec.graph.processes import RESPAWN_DELAY_S
 
 
@@ -27,6 +29,10 @@ def _nodes(context):
     # An including file's own arguments are visible here, so only near misses count as misspelt.
     ours = [name for name in given if get_close_matches(name, ARGUMENTS, cutoff=0.85)]
     graph = describe({name: given[name] for name in ours})
+    # colcon writes the right Python into each program; pip cannot.
+    interpreter = (
+        [shlex.quote(sys.executable)] if share_folder().is_relative_to(sys.prefix) else None
+    )
     return [
         Node(
             package="mmec",
@@ -34,7 +40,7 @@ def _nodes(context):
             namespace=graph.namespace.lstrip("/") or None,
             parameters=[{name: _exact(value) for name, value in parameters.items()}],
             additional_env=graph.environment,
-            prefix=[sys.executable],
+            prefix=interpreter,
             output="screen",
             respawn=True,
             respawn_delay=RESPAWN_DELAY_S,

@@ -10,3 +10,4 @@ float32 confidence                # 0 to 1: the score before the person confirme
 uint8 tries                       # candidates shown, this one included
 bool has_point                    # true where there is depth
 geometry_msgs/PointStamped point  # metres, in the camera's optical frame
+string detection_id               # of the outside detector's box that shows it; else empty

@@ -1,13 +1,13 @@
 """`mmec run`: the graph, without `ros2 launch`."""
 
-import time
+import math
+import os
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from contextlib import suppress
 from textwrap import fill
 
 from mmec.errors import SettingError
 from mmec.graph.description import ARGUMENTS, describe
-from mmec.graph.processes import Processes
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -28,8 +28,12 @@ def launch_arguments(words: list[str]) -> dict[str, str]:
 
 def run(args: Namespace) -> int:
     graph = describe(launch_arguments(args.arguments))
-    with suppress(KeyboardInterrupt), Processes(graph) as processes:
-        while True:
-            processes.supervise()
-            time.sleep(0.1)
+    os.environ.update(graph.environment)
+    from mmec.nodes.observer import observed  # ROS reads its environment as it is imported.
+    from mmec.nodes.terminal import converse
+
+    with suppress(KeyboardInterrupt), observed(graph) as observer:
+        if "dialog" in graph.nodes:
+            converse(observer)
+        observer.spin(math.inf)
     return 0

@@ -24,12 +24,15 @@ ARGUMENTS = {
     "port": "the head's serial port",
     "beam_port": "the serial port of a separate beam switch",
     "device": "`auto` (the default), `cpu` or `cuda`",
+    "store": "the file of learned objects, or `temporary` (`MMEC_STORE`, else `temporary` with the "
+    "demo, a recording or `use_sim_time`, else the user's own)",
     "voice": "`true` to listen to a microphone or a sound track, and to speak (`false`)",
     "microphone": "with `voice:=true`, an ALSA device or a sound file (the sound track of a video "
     "`source`, else `default`)",
     "console": "`true` to serve the console at 127.0.0.1:8780 (`false`)",
+    "nodes": "the nodes to start here, with commas between, if the rest run elsewhere (all)",
     "network": "`loopback` keeps ROS traffic on this machine, `lan` does not (`lan` with "
-    "`source:=topic` or `head:=joints`, else `loopback`)",
+    "`source:=topic`, `head:=joints` or `nodes`, else `loopback`)",
     "namespace": "the namespace of all nodes and topics",
     "params_file": "a ROS parameter file, which overrides `config/mmec.yaml`",
     "use_sim_time": "`true` to follow `/clock`",
@@ -73,9 +76,17 @@ def describe(arguments: Mapping[str, str], current: Mapping[str, str] = os.envir
                 section[name] = _choice(given, name, "false", "true") == "true"
     _wire_extras(values)
     outside = _wire(values)
+    recorded = not values["laser"]["live_camera"] or values["reference"].get("use_sim_time")
+    if recorded and not current.get("MMEC_STORE"):
+        values["reference"].setdefault("store", "temporary")
     for node, section in values.items():
         for kind in NODES[node]:
             kind(**{spec.name: section[spec.name] for spec in fields(kind) if spec.name in section})
+    if "nodes" in given:
+        chosen, outside = given["nodes"].replace(",", " ").split(), True
+        for name in set(chosen) - values.keys():
+            raise unknown_name("node", name, values)
+        values = {node: values[node] for node in chosen}
     given.setdefault("network", "lan" if outside else "loopback")
     network = _choice(given, "network", "loopback", "lan")
     return Graph(values, f"/{namespace}", environment.additions(current, network))

@@ -10,6 +10,7 @@ from mmec.laser.settings import HeadSettings, LaserSettings, SimSettings
 from mmec.media.settings import InputSettings, SourceSettings
 from mmec.people.settings import PeopleSettings
 from mmec.pointing.settings import PointingSettings
+from mmec.reference.settings import ReferenceSettings
 from mmec.regions.settings import RegionSettings
 from mmec.runtime.settings import RuntimeSettings
 from mmec.settings import Settings
@@ -24,6 +25,7 @@ NODES: dict[str, tuple[type[Settings], ...]] = {
         DialogSettings,
         VoiceSwitch,
     ),
+    "reference": (ReferenceSettings, RuntimeSettings),
     "laser": (InputSettings, LaserSettings, SimSettings),
     "voice": (VoiceSettings, RuntimeSettings),
     "console": (InputSettings, ConsoleSettings),

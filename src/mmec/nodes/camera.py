@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import chain
 
 from rclpy.node import Node
-from sensor_msgs.msg import CameraInfo, Image
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header, String
 
 from mmec.errors import InputError
@@ -17,7 +17,7 @@ from mmec.media.stream import Excerpt, Frame, Utterance
 from mmec.media.video import read_device
 from mmec.msg import DialogState
 from mmec.nodes.base import LATCHED, STEADY, declare, run
-from mmec.nodes.convert import image_message, info_message, time_message
+from mmec.nodes.convert import image_message, info_message, jpeg_message, time_message
 from mmec.nodes.health import health
 from mmec.nodes.sim_view import SimView
 
@@ -31,6 +31,7 @@ class CameraNode(Node):
         self._settings = declare(self, SourceSettings)
         self._view = SimView(self) if self._settings.simulated_view else None
         self._image = self.create_publisher(Image, "camera/image_raw", 2)
+        self._jpeg = self.create_publisher(CompressedImage, "camera/image_raw/compressed", 2)
         self._info = self.create_publisher(CameraInfo, "camera/camera_info", 2)
         self._depth = self.create_publisher(Image, "camera/depth", 2)
         self._depth_s = 0.0
@@ -73,6 +74,7 @@ class CameraNode(Node):
         period_s = 1 / self._settings.rate_hz
         shown: Frame | None = None
         began_s, shown_s = time.monotonic(), 0.0
+        patient = self._settings.source == "demo"
         for item in chain(self._items, [None]):
             due_s = began_s + item.stamp_s if item else float("inf")
             # Between distant frames, and after the last one, the picture stands still.
@@ -83,13 +85,24 @@ class CameraNode(Node):
             time.sleep(max(due_s - time.monotonic(), 0))
             if isinstance(item, Utterance):
                 self._lines.append(item.text)
+                # The person in the demo waits for the robot, however slow the machine is.
+                while patient and shown and not self._dealt_with():
+                    time.sleep(period_s)
+                    self._publish(replace(shown, stamp_s=self._now_s()))
+                    began_s, shown_s = time.monotonic() - item.stamp_s, time.monotonic()
             elif item:
                 shown, shown_s = item, time.monotonic()
                 self._publish(replace(item, stamp_s=self._now_s()))
 
+    def _dealt_with(self) -> bool:
+        return not (self._lines or self._dialog.busy or self._dialog.heard < self._awaited)
+
     def _watched(self) -> bool:
-        subscribers = self.get_subscriptions_info_by_topic(self._image.topic_name)
-        return any(subscriber.node_name == "pointing" for subscriber in subscribers)
+        return any(
+            subscriber.node_name == "pointing"
+            for publisher in (self._image, self._jpeg)
+            for subscriber in self.get_subscriptions_info_by_topic(publisher.topic_name)
+        )
 
     def _on_state(self, state: DialogState) -> None:
         self._dialog = state
@@ -114,7 +127,9 @@ class CameraNode(Node):
         if frame.depth is not None and abs(frame.stamp_s - self._depth_s) > _DEPTH_PERIOD_S:
             self._depth_s = frame.stamp_s
             self._depth.publish(image_message(header, frame.depth))
-        self._image.publish(image_message(header, frame.image))
+        for publisher, pack in ((self._image, image_message), (self._jpeg, jpeg_message)):
+            if publisher.get_subscription_count():
+                publisher.publish(pack(header, frame.image))
         self._health.count("frames", began_s)
 
 

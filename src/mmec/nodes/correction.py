@@ -1,5 +1,6 @@
 """The `correction` node: VL-T5 behind two services. It keeps no state."""
 
+import time
 from functools import lru_cache
 
 from mmec.correction.corrector import Corrector
@@ -7,6 +8,7 @@ from mmec.correction.settings import CorrectionSettings
 from mmec.errors import InputError
 from mmec.nodes.base import ModelNode, declare, run
 from mmec.nodes.domain_messages import region_of
+from mmec.nodes.health import health
 from mmec.runtime.settings import RuntimeSettings
 from mmec.srv import Resolve, Understand
 
@@ -35,11 +37,13 @@ class CorrectionNode(ModelNode):
     def _understand(
         self, request: Understand.Request, response: Understand.Response
     ) -> Understand.Response:
+        began_s = time.monotonic()
         try:
             meaning = self._meaning(request.u1 or None, request.u2, request.confirming)
             response.act, response.label = meaning.act.value, meaning.label or ""
         except InputError as error:
             response.error = str(error)
+        health(self).count("utterances", began_s)
         return response
 
     def _resolve(self, request: Resolve.Request, response: Resolve.Response) -> Resolve.Response:

@@ -10,15 +10,20 @@ from std_msgs.msg import String
 from std_srvs.srv import SetBool
 
 from mmec.dialog.dialog import Dialog
+from mmec.dialog.marker import Marker
+from mmec.dialog.robot import State
 from mmec.dialog.settings import DialogSettings
 from mmec.msg import DialogState, Pointing, Reference, Regions, Utterance
 from mmec.nodes.base import LATCHED, STEADY, declare, run
 from mmec.nodes.convert import roi_box, roi_message, seconds
 from mmec.nodes.dialog_robot import TEXT_DEPTH, RegionsSample, RosRobot
+from mmec.nodes.health import health
+from mmec.nodes.ros4hri import listen_to_voices
 from mmec.srv import Answer
 from mmec.voice.settings import VoiceSwitch
 
 _MAX_AGE_S = 30.0  # An utterance's stamp that is further off than this is on another clock.
+_DISCOVERY_S = 2.0  # Words spoken sooner after the start may reach nobody.
 
 
 class DialogNode(Node):
@@ -36,8 +41,11 @@ class DialogNode(Node):
         self._state = self.create_publisher(DialogState, "dialog/state", LATCHED)
         self._published: DialogState | None = None
         self._frame_s = 0.0
+        self._marker = Marker(f"{self.context.get_domain_id()}{self.get_fully_qualified_name()}")
+        self._discovered_s = time.monotonic() + _DISCOVERY_S
         self._subscribe(String, "utterance", lambda said: self._dialog.hear(said.data), TEXT_DEPTH)
-        self._subscribe(Utterance, "utterance_stamped", self._on_utterance, TEXT_DEPTH)
+        self.create_subscription(Utterance, "utterance_stamped", self._on_utterance, TEXT_DEPTH)
+        listen_to_voices(self, self._on_utterance)
         self._subscribe(Reference, "robot_choice", self._on_choice, 10)
         self._subscribe(Regions, "regions", self._on_regions, 5)
         self.create_subscription(Pointing, "pointing", self._on_pointing, 30)
@@ -58,6 +66,7 @@ class DialogNode(Node):
             self._dialog.hear(message.text, age_s if 0 < age_s < _MAX_AGE_S else 0.0)
         else:
             self._dialog.anticipate(message.text)
+        self._advance()
 
     def _on_choice(self, message: Reference) -> None:
         self._dialog.robot_chose(roi_box(message.roi))
@@ -87,13 +96,19 @@ class DialogNode(Node):
 
     def _tick(self) -> None:
         # The nodes that hold models offer these only while they are active.
-        sources = all(self.count_publishers(topic) for topic in self._inputs)
-        self._dialog.ready = sources and self._robot.ready()
+        missing = [topic for topic in self._inputs if not self.count_publishers(topic)]
+        missing += self._robot.missing()
+        health(self).fault("graph", f"Waiting for {', '.join(missing)}." if missing else "")
+        self._dialog.ready = not missing
+        if self._marker.dropped and self._dialog.ready and time.monotonic() > self._discovered_s:
+            self._marker.dropped = False
+            self._robot.say("Sorry, I lost track. Please say your command again.")
         self._advance()
 
     def _advance(self) -> None:
         dialog = self._dialog
         dialog.advance()
+        self._marker.set(dialog.state in (State.AWAITING_POINTING, State.CONFIRMING))
         state = DialogState(
             state=dialog.state.value,
             outcome=dialog.outcome.value,

@@ -66,9 +66,10 @@ class RosRobot:
         self._teach = node.create_client(Teach, "reference/teach")
         self._unanswered: dict[Future, Client] = {}
 
-    def ready(self) -> bool:
-        clients = (self._understand, self._resolve, self._point, self._off)
-        return all(client.service_is_ready() for client in clients)
+    def missing(self) -> list[str]:
+        """The services that the dialog needs and that nobody offers."""
+        clients = (self._understand, self._resolve, self._point, self._off, self._ground)
+        return [client.srv_name for client in clients if not client.service_is_ready()]
 
     def say(self, text: str) -> None:
         self._speech.publish(String(data=text))
@@ -167,6 +168,7 @@ class RosRobot:
             tries=min(confirmed.tries, 255),
             has_point=region.has_point,
             point=PointStamped(header=header, point=region.point),
+            detection_id=region.detection_id,
         )
         self._correction.publish(message)
 

@@ -1,8 +1,9 @@
-"""An outside node that talks to the graph, for the demo, the benchmarks and the tests."""
+"""An outside node that talks to the graph, for the commands and the tests."""
 
 import os
 import secrets
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import IO, Any
@@ -20,6 +21,7 @@ from mmec.graph.description import Graph, describe
 from mmec.graph.environment import isolated
 from mmec.graph.processes import Processes
 from mmec.msg import Correction, DialogState
+from mmec.reference.settings import TEMPORARY
 
 
 class Observer(Node):
@@ -28,7 +30,7 @@ class Observer(Node):
     def __init__(self, processes: Processes, namespace: str, context: Context) -> None:
         super().__init__("observer", namespace=namespace, context=context)
         self.processes = processes
-        self.log: list[tuple[float, str, Any]] = []
+        self.log: deque[tuple[float, str, Any]] = deque(maxlen=20_000)
         self.on_message: Callable[[str, Any], None] = lambda topic, message: None
         self.state = DialogState()
         self._spinner = SingleThreadedExecutor(context=context)
@@ -93,4 +95,8 @@ def private_graph(arguments: Mapping[str, str]) -> Graph:
     private = isolated(os.environ, int(os.environ.get("ROS_DOMAIN_ID") or 0))
     os.environ.clear()
     os.environ.update(private)
-    return describe({"namespace": f"mmec_{secrets.token_hex(4)}"} | dict(arguments))
+    defaults = {"namespace": f"mmec_{secrets.token_hex(4)}", "network": "loopback"}
+    graph = describe(defaults | dict(arguments))
+    if arguments.get("source") == "topic" and "reference" in graph.nodes:
+        graph.nodes["reference"]["store"] = TEMPORARY  # Its camera is played, not the user's.
+    return graph

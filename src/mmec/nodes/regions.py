@@ -1,13 +1,16 @@
 """The `regions` node: frames of a hold in, their regions out."""
 
 import os
+import time
 
 from rclpy.executors import MultiThreadedExecutor
 
 from mmec.msg import HoldSample, Regions
 from mmec.nodes.base import ModelNode, NewestWorker, declare, run
 from mmec.nodes.convert import jpeg_message
+from mmec.nodes.detections import Detections
 from mmec.nodes.domain_messages import frame_of, gesture_of, region_message
+from mmec.nodes.health import health
 from mmec.nodes.survey_service import SurveyService, Turns
 from mmec.regions.finder import RegionFinder
 from mmec.regions.settings import RegionSettings
@@ -22,6 +25,8 @@ class RegionsNode(ModelNode):
         self._settings = declare(self, RegionSettings)
         self._runtime = declare(self, RuntimeSettings)
         self._finder: RegionFinder | None = None
+        self._detections = Detections(self, self._settings.detections)
+        self._health = health(self)
         self._turns = Turns()
         SurveyService(self, lambda: self._finder, self._turns)
         worker = NewestWorker(self._on_sample)
@@ -39,16 +44,20 @@ class RegionsNode(ModelNode):
             self.destroy_publisher(self._regions)
 
     def _on_sample(self, sample: HoldSample) -> None:
+        began_s = time.monotonic()
         header, frame = sample.image.header, frame_of(sample)
         with self._turns.first():
             if not self._finder:
                 return
-            regions = self._finder.find(frame, gesture_of(sample.gesture))
+            given = self._detections.near(frame.stamp_s)
+            regions = self._finder.find(frame, gesture_of(sample.gesture), list(given))
             message = Regions(header=header, hold_id=sample.hold_id, gesture=sample.gesture)
             message.regions = [region_message(each, frame.locate(each.anchor)) for each in regions]
             message.width, message.height = frame.size
             message.image = jpeg_message(header, frame.image)
+            self._detections.publish(message, given)
             self._regions.publish(message)
+            self._health.count("samples", began_s)
 
 
 def main() -> None:

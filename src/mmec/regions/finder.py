@@ -1,5 +1,7 @@
 """From a frame and a gesture to the regions that VL-T5 chooses among."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from mmec.geometry import Array, Box, Image
@@ -29,12 +31,13 @@ class RegionFinder:
         self.sam.view(image, box).decode(np.zeros((1, 1, 2)), np.ones((1, 1)))
         self.encoder.encode(image, [box])
 
-    def find(self, frame: Frame, gesture: Gesture) -> list[Region]:
-        """The likeliest regions, best first."""
+    def find(self, frame: Frame, gesture: Gesture, given: Sequence[Detection] = ()) -> list[Region]:
+        """The likeliest regions, best first. `given` are an outside detector's boxes."""
         settings = self._settings
         view = self.sam.view(frame.image, fan.area(gesture, frame.size))
         person = person_mask(view, gesture)
         detections = self._detect(frame.image, view.area)
+        detections += [each for each in given if view.area.contains(each.box.center)]
         found = from_boxes(view, gesture, detections)
         proposals = prior.merge(found + from_points(view, gesture, person, settings.prompts))
         if not proposals:

@@ -22,6 +22,9 @@ class RegionSettings(Settings):
     )
     detector_weights: str = setting("", "The detector's weights. Empty: the pretrained DETR.")
     detector_config: str = setting("", "The `.yaml` file of a detectron2 model.")
+    detections: str = setting(
+        "", "The `vision_msgs/Detection2DArray` topic of a running detector. Empty: none."
+    )
     max_regions: int = setting(10, "Regions that are offered.", within=(1, 36), live=True)
     max_features: int = setting(
         4,
