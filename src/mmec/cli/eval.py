@@ -11,14 +11,18 @@ from tqdm import tqdm
 
 from mmec.cli.options import add_device, add_json, runtime
 from mmec.errors import InputError, SettingError
+from mmec.evaluation import grounding
 from mmec.evaluation.cases import load_cases
 from mmec.evaluation.page import page
 from mmec.evaluation.runner import Evaluator
 from mmec.evaluation.summary import summarize
-from mmec.evaluation.tables import markdown
+from mmec.evaluation.tables import markdown, markdown_table
+from mmec.memory.store import Store, named_store
 from mmec.pipeline.pipeline import Pipeline
 from mmec.pipeline.presets import PRESETS
 from mmec.pointing.sampling import Strategy
+from mmec.reference.files import Files
+from mmec.reference.settings import ReferenceSettings
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -39,6 +43,8 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if args.stride < 1:
         raise SettingError(f"--stride must be at least 1, not {args.stride}.")
+    if any(map(grounding.holds_expressions, args.cases)):
+        return _run_expressions(args)
     cases, preset = load_cases(args.cases), PRESETS[args.preset]
     if args.out:
         with _writing(args.out):
@@ -59,6 +65,22 @@ def run(args: Namespace) -> int:
             for suffix, text in reports.items():
                 (args.out / f"report.{suffix}").write_text(text + "\n", encoding="utf-8")
         print(f"Plots and every miss: {args.out / 'report.html'}", file=sys.stderr)
+    for error in summary["errors"]:
+        print(f"mmec: {error}", file=sys.stderr)
+    return 1 if summary["errors"] else 0
+
+
+def _run_expressions(args: Namespace) -> int:
+    """Only the store that `MMEC_STORE` names is used."""
+    files = Files(Store(named_store()), runtime(args), ReferenceSettings())
+    summary = grounding.evaluate(files, args.cases)
+    reports = {"json": json.dumps(summary), "md": markdown_table(grounding.table(summary))}
+    print(reports["json" if args.json else "md"])
+    if args.out:
+        with _writing(args.out):
+            args.out.mkdir(parents=True, exist_ok=True)
+            for suffix, text in reports.items():
+                (args.out / f"report.{suffix}").write_text(text + "\n", encoding="utf-8")
     for error in summary["errors"]:
         print(f"mmec: {error}", file=sys.stderr)
     return 1 if summary["errors"] else 0

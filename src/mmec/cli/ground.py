@@ -2,9 +2,6 @@
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import Self
-
-from pydantic import BaseModel, model_validator
 
 from mmec.cli import options
 from mmec.errors import InputError
@@ -16,20 +13,8 @@ from mmec.reference import sketch
 from mmec.reference.files import Files
 from mmec.reference.grounding import Grounding
 from mmec.reference.oracle import Scene
+from mmec.reference.request import Request
 from mmec.reference.settings import ReferenceSettings
-
-
-class Request(BaseModel):
-    expression: str
-    file: str | None = None
-    scene: Scene | None = None
-    image_topic: str | None = None
-
-    @model_validator(mode="after")
-    def _one_source(self) -> Self:
-        if (self.file is None) == (self.scene is None):
-            raise ValueError("give either file or scene")
-        return self
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -44,16 +29,20 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    if (args.file, args.picture) != (None, None) if args.batch else args.expression is None:
+    if (
+        (args.file, args.picture) != (None, None)
+        if args.batch
+        else not (args.expression or "").strip()
+    ):
         raise InputError("Give either FILE and EXPRESSION, or --batch.")
     store = user_store()
     files = Files(
-        Store(store if store.exists() else None), options.runtime(args), ReferenceSettings()
+        Store(store if store and store.exists() else None),
+        options.runtime(args),
+        ReferenceSettings(),
     )
 
     def ground(request: Request) -> Grounding:
-        if not request.expression.strip():
-            raise InputError("The expression is empty.")
         path = options.requested_file(request.file or "", args.batch)
         scene = read_file(path, Scene) if path.suffix.lower() == ".json" else request.scene
         if scene:

@@ -20,7 +20,7 @@ COMMANDS = {
     "objects": "add, list, forget, export and import learned objects",
     "eval": "measure accuracy on labelled photos, videos and bags",
     "simulate": "write bags of people pointing, with exact ground truth",
-    "train": "train the correction model",
+    "train": "train the correction model, or the state machine",
     "calibrate": "calibrate a laser head to a fixed camera",
     "doctor": "check the camera, models, ROS, serial ports and microphone",
     "bench": "time mmec on this machine",

@@ -36,7 +36,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     path = user_store()
-    store = Store(path if args.act in (_add, _import) or path.exists() else None)
+    store = Store(path if args.act in (_add, _import) or (path and path.exists()) else None)
     result, text = args.act(Files(store, options.runtime(args), ReferenceSettings()), args)
     if args.json:
         options.print_json(result)

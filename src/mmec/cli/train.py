@@ -1,4 +1,4 @@
-"""`mmec train`: train the correction model."""
+"""`mmec train`: train the correction model, or the state machine."""
 
 import argparse
 import json
@@ -14,12 +14,12 @@ from mmec.training.settings import TrainingSettings
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("out", type=Path, metavar="OUT", help="the run's folder; a stopped run goes on from it")
-    add("--language", type=Path, required=True, help="the folder of human-written sentences")
+    add("--model", choices=["correction", "reference"], default="correction")
+    add("--language", type=Path, help="the folder of human-written sentences")
     add(
         "--photos",
         type=Path,
         nargs="+",
-        required=True,
         metavar="LABELS.json",
         help="COCO-format labels, each in the folder of its photos",
     )
@@ -39,6 +39,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.model == "reference":
+        from mmec.reference.training import run as train_machine
+
+        weights = str(train_machine(args.out, args.seed))
+        print(json.dumps({"weights": weights}) if args.json else f"The weights are in {weights}.")
+        return 0
+    if not (args.language and args.photos):
+        raise SettingError("The correction model needs --language and --photos.")
     settings = TrainingSettings(**{s.name: getattr(args, s.name) for s in fields(TrainingSettings)})
     if args.checkpoint_steps < 1 or args.validate < 0:
         raise SettingError("--checkpoint-steps must be at least 1, and --validate at least 0.")

@@ -3,6 +3,7 @@
 from collections import deque
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import partial
 
 from mmec.dialog.context import Context, Stepper
 from mmec.dialog.robot import Found, Parsed
@@ -112,7 +113,7 @@ class Errands(Stepper[_Step]):
             self.choice = found.sample.regions[0].box if heeded else None
             if heeded and errand.shown is not None:
                 self._enter(_Step.LIGHTING)
-                done = self._in_this_step(lambda refusal: self._lit(found, refusal))
+                done = self._in_this_step(partial(self._lit, found))
                 self._robot.light(found.sample, found.sample.regions[0], done)
         elif heeded and errand.shown is not None:
             missing = f"I don't see {errand.shown}. {_ASK}"

@@ -57,7 +57,7 @@ class Parsed:
 
 @dataclass(frozen=True, eq=False)
 class Found:
-    """The regions of `sample` are what `phrase` may refer to, best first; their prior is a score."""
+    """The regions of `sample` are what `phrase` may refer to, best first, with scores as prior."""
 
     phrase: str
     sample: Sample

@@ -79,7 +79,7 @@ def tables(summary: Json) -> list[Table]:
 
 
 def markdown(summary: Json) -> str:
-    return "\n\n".join([headline(summary), *map(_markdown, tables(summary))])
+    return "\n\n".join([headline(summary), *map(markdown_table, tables(summary))])
 
 
 def percent(rate: Json) -> str:
@@ -130,7 +130,7 @@ def _latency(timing: Json, main: str) -> Table:
     return Table(f"Latency ({main}{pace})", ["Step", "Median", "95th percentile"], rows)
 
 
-def _markdown(table: Table) -> str:
+def markdown_table(table: Table) -> str:
     lines = [[_printable(cell) for cell in row] for row in (table.header, *table.rows)]
     widths = [max(3, *map(len, column)) for column in zip(*lines, strict=True)]
     lines.insert(1, ["-" * width for width in widths])

@@ -1,6 +1,7 @@
 """DINOv2 as a torch module: a crop in, its class token and its patch tokens out."""
 
 from pathlib import Path
+from typing import Any
 
 import torch
 from transformers import Dinov2Model
@@ -12,7 +13,8 @@ class _Dino(torch.nn.Module):
     def __init__(self, folder: Path, side_px: int) -> None:
         super().__init__()
         self.model = Dinov2Model.from_pretrained(folder)
-        embeddings = self.model.embeddings
+        embeddings: Any = self.model.embeddings
+        # The positions are fitted to the size once, and not in every run.
         tokens = torch.zeros(1, 1 + (side_px // embeddings.patch_size) ** 2, 1)
         tokens = tokens.expand(-1, -1, self.model.config.hidden_size)
         positions = embeddings.interpolate_pos_encoding(tokens, side_px, side_px)

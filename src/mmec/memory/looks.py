@@ -67,6 +67,10 @@ class LookEncoder:
     def network(self) -> Network:
         return load(look_recipe(self._source), self._runtime)
 
+    def warm_up(self) -> None:
+        """Compile the network now, and not in the middle of a lesson."""
+        self._look(np.zeros((SIDE_PX, SIDE_PX, 4), np.uint8))
+
     def of_segment(self, image: Image, segment: Segment) -> Array:
         return self._look(cut_out(image, segment))
 
@@ -84,7 +88,8 @@ class LookEncoder:
         covered = cv2.resize(mask, (_PATCHES, _PATCHES), interpolation=cv2.INTER_AREA).ravel()
         parts = whole, covered @ patches, _colors(picture, mask)
         weighted = [unit(part) * share**0.5 for part, share in zip(parts, _SHARES, strict=True)]
-        return np.concatenate(weighted).astype(np.float32)
+        look: Array = np.concatenate(weighted).astype(np.float32)
+        return look
 
 
 def _colors(picture: Array, mask: Array) -> Array:

@@ -16,10 +16,11 @@ MAX_REFUSED = 16
 """For each object, and for each name."""
 RECOGNISED = 0.55
 """Looks that are this alike are more likely one object than two."""
-_SAME_OBJECT = 0.8
+_SAME_OBJECT = 0.93  # Two shoes of one kind can be 0.88 alike.
+_REFUSED = 0.75
 _SAME_VIEW = 0.98
 _DOUBT = 0.03
-_LEAD = 0.08  # By this much, another object must fit better to rule out a named one.
+_LEAD = 0.0  # By this much, another object must fit better to rule out a named one.
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class Memory:
         self._cached: tuple[object, _Index] | None = None
         self._keys: tuple[object, frozenset[str]] | None = None
 
-    def keys(self) -> frozenset[str]:
+    def names(self) -> frozenset[str]:
         """The key of each name that something was taught for, or refused for."""
         revision = self.store.revision()
         if not self._keys or self._keys[0] != revision:
@@ -99,7 +100,7 @@ class Memory:
         )
         rivals, close = np.zeros(len(looks)), taught > RECOGNISED - 5 * _DOUBT
         rivals[close] = (index.looks @ looks[close].T)[~named].max(axis=0, initial=0)
-        against = sigmoid((refused - np.maximum(taught, _SAME_OBJECT - 0.1)) / (_DOUBT / 3))
+        against = sigmoid((refused - np.maximum(taught, _REFUSED)) / (_DOUBT / 3))
         known = sigmoid((taught - RECOGNISED) / _DOUBT) * sigmoid((taught - rivals + _LEAD) / 0.015)
         # Several may pass for it, and the most alike is the likeliest.
         return known * (1 - against) * np.exp(12 * (taught - taught.max(initial=0))), against

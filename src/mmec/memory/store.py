@@ -12,6 +12,7 @@ from platformdirs import user_data_path
 from mmec.errors import MmecError
 
 FORMAT = 1
+TEMPORARY = "temporary"
 _APPLICATION_ID = 0x6D6D6563  # "mmec"
 _BUSY_S = 20.0
 _SCHEMA = (
@@ -35,13 +36,14 @@ class StoreError(MmecError):
 
 
 def named_store() -> Path | None:
-    """The file that `MMEC_STORE` names."""
-    named = os.environ.get("MMEC_STORE")
-    return Path(named).expanduser() if named else None
+    """The file that `MMEC_STORE` names; never the user's own by default."""
+    return user_store(os.environ.get("MMEC_STORE") or TEMPORARY)
 
 
-def user_store() -> Path:
-    return named_store() or user_data_path("mmec") / "objects.sqlite"
+def user_store(name: str = "") -> Path | None:
+    """The file `name`, else that of `MMEC_STORE`, else the user's own. None for `TEMPORARY`."""
+    name = name or os.environ.get("MMEC_STORE") or str(user_data_path("mmec") / "objects.sqlite")
+    return None if name == TEMPORARY else Path(name).expanduser()
 
 
 class Store:
@@ -83,6 +85,8 @@ class Store:
 
     def _create(self) -> None:
         if self.path:
+            if self.path.stat().st_size == 1:  # SQLite takes a file of one byte for an empty one.
+                raise sqlite3.DatabaseError("file is not a database")
             self.path.chmod(0o600)
         with self.writing() as db:
             if not db.execute("SELECT 1 FROM sqlite_master").fetchone():  # Another may be first.

@@ -5,7 +5,6 @@ import os
 import threading
 from collections.abc import Callable
 from dataclasses import asdict, replace
-from pathlib import Path
 from typing import Any
 
 from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
@@ -31,7 +30,7 @@ from mmec.reference.grounder import Grounder, as_regions
 from mmec.reference.grounding import Grounding
 from mmec.reference.inventory import Inventory
 from mmec.reference.oracle import Scene
-from mmec.reference.settings import TEMPORARY, ReferenceSettings
+from mmec.reference.settings import ReferenceSettings
 from mmec.runtime.settings import RuntimeSettings
 from mmec.srv import Forget, Ground, ListObjects, Parse, Teach
 
@@ -54,11 +53,10 @@ class ReferenceNode(ModelNode):
         self._offered: list[Any] = []
 
     def load(self) -> None:
-        settings, named = self._settings, self._settings.store
-        path = None if named == TEMPORARY else Path(named).expanduser() if named else user_store()
+        settings, path = self._settings, user_store(self._settings.store)
         memory = Memory(Store(path), LookEncoder(settings.look_model, self._runtime))
         grounder = Grounder(settings, self._runtime)
-        memory.encoder.network, grounder.naming.encoder  # noqa: B018 - a first run compiles them
+        memory.encoder.warm_up()
         self._parts: Any = grounder, memory, Inventory(self._eyes, memory.encoder)
         services: list[tuple[type, str, Callable[[Any, Any], None]]] = [
             (Parse, "parse", self._parse),
@@ -82,7 +80,7 @@ class ReferenceNode(ModelNode):
 
     def _parse(self, request: Any, response: Any) -> None:
         grounder, memory, _ = self._parts
-        names = memory.keys()
+        names = memory.names()
         expression = grounder.parser.parse(request.text, names)
         response.refers, response.deictic = expression.refers(names), expression.is_deictic
         response.points_at_anchor = expression.points_at_anchor
@@ -111,7 +109,7 @@ class ReferenceNode(ModelNode):
 
     def _in_view(self, request: Any) -> tuple[Grounding, Regions]:
         grounder, memory, inventory = self._parts
-        expression = grounder.parser.parse(request.expression, memory.keys())
+        expression = grounder.parser.parse(request.expression, memory.names())
         sight, header = self._eyes.look(request.hold_id)
         sight = replace(sight, regions=[region_of(region) for region in request.pointed])
         grounding, things = grounder.in_picture(expression, sight, inventory, memory)

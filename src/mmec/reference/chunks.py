@@ -51,10 +51,10 @@ def chunks(text: str, parse: Callable[[list[str]], Any], names: Collection[str])
     while start < len(words):
         stop = next((i for i in range(start + 1, len(words)) if pauses[i]), len(words))
         options = _readings(words[start : start + _LONGEST], stop - start, names)
-        after = words[start + options[0][2] : stop][:_LONGEST]
-        if options[0][0] in ("side", "from") and after and options[0][2] > 1:
-            following = _readings(after, len(after), names)[0][0]
-            if following in ("word", "name", "one") or after[0] == "most":  # "at the left cup"
+        coming = words[start + options[0][2] : stop][:_LONGEST]
+        if options[0][0] in ("side", "from") and coming and options[0][2] > 1:
+            following = _readings(coming, len(coming), names)[0][0]
+            if following in ("word", "name", "one") or coming[0] == "most":  # "at the left cup"
                 options = [each for each in options if each[0] not in ("side", "from")] + options
         tag, value, count = options[0]
         last = start + count - 1

@@ -48,6 +48,10 @@ class Step:
     inverse: bool = False
     optional: bool = False
 
+    @property
+    def landmarks(self) -> list["Referent"]:
+        return [*self.anchors, *filter(None, [self.than])]
+
 
 @dataclass(eq=False)
 class Referent:
@@ -76,7 +80,7 @@ class Referent:
         """Its steps, and those of every referent that they mention."""
         for step in self.steps:
             yield step
-            for anchor in [*step.anchors, *filter(None, [step.than])]:
+            for anchor in step.landmarks:
                 yield from anchor.walk()
 
 

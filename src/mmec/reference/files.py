@@ -44,11 +44,15 @@ class Files:
     def eyes(self) -> OwnEyes:
         return OwnEyes(self._pipeline.finder)
 
-    def ground(self, path: Path, text: str, excerpt: Excerpt = _WHOLE) -> tuple[Grounding, Sight]:
+    def ground(
+        self, path: Path, text: str, excerpt: Excerpt = _WHOLE, pointing: bool = True
+    ) -> tuple[Grounding, Sight]:
         """In the middle of the clearest hold or, if nobody points, in the last frame."""
-        expression = self.grounder.parser.parse(text, self.memory.keys())
+        expression = self.grounder.parser.parse(text, self.memory.names())
         sight, inventory = self._recordings(path, excerpt, _version(path))
-        if expression.is_deictic:
+        if not pointing:
+            sight = Sight(sight.frame)
+        elif expression.is_deictic:
             sight = self._with_regions(sight)
         return self.grounder.in_picture(expression, sight, inventory, self.memory)[0], sight
 

@@ -17,8 +17,9 @@ FETCHING = {*_TAKING.split("|"), *PLACING, "find", "hand"}
 """Verbs whose object is a thing, even if its name is unknown."""
 _VERBS = (
     f"{_TAKING}|select|choose|retrieve|collect|remove|touch|inspect|identify|indicate|highlight"
-    "|mean|meant|use|hold|follow|deliver|catch|hand(?= (me|over|us|it|the|that|this)\\b)|light up|shine"
-    "|aim|tell|ask|start|would like|id like|talking about|referring to|(turn|switch) (on|off)"
+    "|mean|meant|use|hold|follow|deliver|catch|hand(?= (me|over|us|it|the|that|this)\\b)"
+    "|light up|shine|aim|tell|ask|start|would like|id like|talking about|referring to"
+    "|(turn|switch) (on|off)"
 )
 _WHOSE = "(?:(?:the )?robots|my|your|our|the)"
 _PLACE = "(?:to|on|at|in|towards?|near|by|along)"
@@ -35,7 +36,8 @@ _SIDES = {
 }
 _ORDERS = {
     "near": "closest|nearest|closer|nearer|most close|closet(?= to)",
-    "far": "(?:farthest|furthest|farther|further|furtherest|(?:most|more) distant)(?: ?most)?(?: away| off)?|furthermost",
+    "far": "(?:farthest|furthest|farther|further|furtherest|(?:most|more) distant)"
+    "(?: ?most)?(?: away| off)?",
     "big": "biggest|largest|bigger|larger|hugest|bulkiest|greatest",
     "small": "smallest|tiniest|littlest|smaller|tinier",
     "tall": "tallest|taller",
@@ -69,11 +71,12 @@ _FILLERS = (
     "|colou?red|in colou?r|colou?r|sized?|in size|shaped|in shape|looking(?= one)|counting|starting"
     "|where|wheres|what|whats|how about|what about|there (?:is|are)|theres|if|whether|so"
     "|(?:that )?(?:you|i) (?:can )?see|in (?:view|sight|a row|line)|of (?:them )?all|together"
-    "|(?:in|of|from) (?:the|this) (?:picture|image|photo|scene|frame|view)|(?:with )?(?:the|your) laser"
+    "|(?:in|of|from) (?:the|this) (?:picture|image|photo|scene|frame|view)"
+    "|(?:with )?(?:the|your) laser|on (?:all|both) sides|(?:tell|ask) (?:the robot|them|him|her) to"
     "|carefully|slowly|quickly|gently|all the way|more|both|currently|roughly|exactly|diagonally"
     "|completely|perfectly|fairly|relatively|closely|simply|dead(?= (?:center|middle|ahead))"
-    "|a little(?= (?:to|on|more|further|left|right)\\b)|let s|lined up|close together|on (?:all|both) sides"
-    "|(?:with|using) your (?:left |right )?(?:hand|arm|gripper)|(?:tell|ask) (?:the robot|them|him|her) to"
+    "|a little(?= (?:to|on|more|further|left|right)\\b)|let s|lined up|close together"
+    "|(?:with|using) your (?:left |right )?(?:hand|arm|gripper)"
 )
 
 _ROWS = [

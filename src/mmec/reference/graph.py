@@ -63,7 +63,7 @@ class SceneGraph:
     @cached_property
     def apart(self) -> Array:
         """[i, j]: 1 if these are two objects, else 0."""
-        return ~(self.nested | np.eye(len(self.ground), dtype=bool)) * 1.0
+        return np.where(self.nested | np.eye(len(self.ground), dtype=bool), 0.0, 1.0)
 
     @cached_property
     def _gaps(self) -> Array:
@@ -115,4 +115,4 @@ def known(probabilities: Array) -> Array:
 
 def similar(cosines: Array) -> Array:
     """Evidence from the cosine between the embeddings of a word and of an attribute."""
-    return np.outer(cosines, [0, 1, 0]) + [0, 0, 1]  # noqa: RUF005
+    return np.column_stack([0 * cosines, cosines, np.ones_like(cosines)])

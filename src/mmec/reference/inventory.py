@@ -1,4 +1,4 @@
-"""The objects in view. They are kept between commands, and looked for again only where it changed."""
+"""The objects in view, kept between commands and looked for again only where it changed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -85,7 +85,7 @@ class Machine:
         anchors = {
             anchor: self._resolve(anchor)
             for step in steps
-            for anchor in [*step.anchors, *filter(None, [step.than])]
+            for anchor in step.landmarks
             if not anchor.viewer
         }
         state = State(self._array(graph.prior**0.5), self._array(graph.prior))

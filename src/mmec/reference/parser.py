@@ -15,6 +15,13 @@ from mmec.reference.noun_phrase import NounPhrases
 MAX_CHARACTERS = 1000
 _OPPOSITE = {"left": "right", "front": "back", "top": "bottom", "near": "far", "big": "small"}
 _OPPOSITE |= {second: first for first, second in _OPPOSITE.items()}
+_OF_A_VIEWER = {
+    "front": "ahead",
+    "back": "astern",
+    "far": "yonder",
+    "left": "left",
+    "right": "right",
+}
 
 
 class Parser:
@@ -218,8 +225,13 @@ class _Reading(NounPhrases):
             self.take()
             anchors.append(self._anchor())
         for anchor, donor in zip(anchors, [*anchors[1:], owner], strict=True):
-            described = anchor.steps and not anchor.name and donor and donor.name
-            if described and not anchor.is_pointed_at:
+            if (
+                donor
+                and donor.name
+                and anchor.steps
+                and not anchor.name
+                and not anchor.is_pointed_at
+            ):
                 anchor.steps.append(Step(Kind.NAME, donor.name, optional=True))  # "the blue one"
         step.anchors = anchors
         self._extend()
@@ -324,21 +336,16 @@ def _urgency(verb: str) -> int:
 
 def _settle(step: Step) -> None:
     """Tell counts from relations, and the viewers from objects."""
-    for anchor in step.anchors:
+    for anchor in step.landmarks:
         _settle_ranks(anchor)
     if not step.anchors:
         return
     anchor = step.anchors[0]
     if step.value == "middle":
         step.kind, step.value = Kind.RELATION, "between"
-    elif step.kind is Kind.RELATION and anchor.viewer:
-        step.viewer = anchor.viewer
-        step.kind = Kind.SIDE
-        step.value = {"front": "ahead", "back": "astern", "near": "here", "far": "yonder"}.get(
-            step.value, step.value
-        )
-        step.anchors = [] if step.value != "between" else step.anchors
-        step.kind = Kind.RELATION if step.anchors else step.kind
+    elif step.kind is Kind.RELATION and anchor.viewer and step.value != "between":
+        step.kind, step.viewer, step.anchors = Kind.SIDE, anchor.viewer, []
+        step.value = _OF_A_VIEWER.get(step.value, "here")
     elif step.kind is Kind.RELATION and step.value not in ("between", "same", "with"):
         counted = anchor.number is not None or anchor.bound != "exactly"
         if counted and len(step.anchors) == 1:

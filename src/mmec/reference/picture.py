@@ -117,7 +117,8 @@ class PictureGraph(SceneGraph):
         width, height = self._sides.T
         filling = np.array([thing.segment.mask.mean() for thing in self.things])
         sizes = {"big": np.sqrt(width * height * filling), "tall": height, "wide": width}
-        return 2 * np.log(sizes.get(axis, np.hypot(width, height)))
+        extents: Array = 2 * np.log(sizes.get(axis, np.hypot(width, height)))
+        return extents
 
     def supports(self) -> Array:
         """The foot of i lies within the box of j, which is larger."""
@@ -130,7 +131,7 @@ class PictureGraph(SceneGraph):
     def _named(self, word: str) -> Array:
         """Learned names come first. An everyday word still fits others of its kind."""
         senses = self._senses
-        if word not in senses.memory.keys():  # noqa: SIM118
+        if word not in senses.memory.names():
             return self._everyday(word)
         looks = senses.inventory.looks(self._image, self.things)
         taught, refused = senses.memory.recognise(word, looks)

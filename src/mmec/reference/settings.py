@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 from mmec.settings import Settings, setting
 
-TEMPORARY = "temporary"
-
 
 @dataclass(frozen=True)
 class ReferenceSettings(Settings):

@@ -23,8 +23,8 @@ _YCB = (
 _TOYS = (
     "rabbit/bunny/irregular, dinosaur/dino/tall, airplane/plane/long, duck/duckling/round, dragon/"
     "creature/curved, pony/horse/tall, truck/lorry/boxy, gnome/dwarf/conical, yo-yo/yoyo/round, "
-    "tambourine/instrument/flat, submarine/sub/long, tractor/vehicle/boxy, hippo/hippopotamus/round,"
-    " snowman/snow man/tall, harmonica/instrument/flat, unicorn/animal/irregular"
+    "tambourine/instrument/flat, submarine/sub/long, tractor/vehicle/boxy, hippo/hippopotamus/"
+    "round, snowman/snow man/tall, harmonica/instrument/flat, unicorn/animal/irregular"
 )
 _COLORS = ("red", "blue", "green", "yellow", "black", "white", "purple", "gray")
 _SIZES = ("small", "medium", "large")
@@ -38,7 +38,8 @@ _WORDING = {  # for training; for the test
     "back": "behind; right behind|at the back of|which is behind",
     "near": "beside|near; next to|close to|adjacent to|by",
     "between": "between {} and {}; in between {} and {}|lying between {} and {}",
-    "ordinal": "the {1} {0} from the {2}; the {0} that's {1} from the {2}|{1} {0} counting from the {2}",
+    "ordinal": "the {1} {0} from the {2}; the {0} that's {1} from the {2}"
+    "|{1} {0} counting from the {2}",
     "large": "the biggest {}; the largest {}|the largest of the {}s",
     "small": "the smallest {}; the tiniest {}|the {} that is smallest",
     "count": "the {} with {} {}s behind it; the {} that has {} {}s behind it",
@@ -74,7 +75,7 @@ class _Stage:
             if all(math.dist(place, each.place) > 0.3 for each in self.objects):
                 words = (*self._any(kinds).split("/"), self._any(_COLORS), self._any(_SIZES))
                 self.objects.append(_Object(*words, place))  # type: ignore[call-arg]
-        self.target = self._any(self.objects)
+        self.target: Any = self._any(self.objects)
         self.twins = self._like(self.target)
         self.others = [each for each in self.objects if each not in self.twins]
 
@@ -83,6 +84,7 @@ class _Stage:
         if [getattr(each, key) for each in self.twins].count(getattr(target, key)) == 1:
             shape = f"{target.shape} " * (self._rng.random() < 0.3)
             return f"the {getattr(target, key)} {shape}{self._noun(target)}", target, None
+        return None
 
     def absent(self) -> Any:
         missing = sorted(set(_COLORS) - {each.color for each in self.twins})
@@ -96,6 +98,7 @@ class _Stage:
         if self._only(self.twins, relation, anchor) is self.target and len(self._like(anchor)) > 1:
             phrase = f"the {self._noun(self.target)} {self._say(relation)} {self._this(anchor)}"
             return phrase, self.target, anchor
+        return None
 
     def relation(self) -> Any:
         anchor, relation = self._any(self.objects), self._any(list(_RELATIONS))
@@ -103,6 +106,7 @@ class _Stage:
             self.twins, relation, anchor
         ) is self.target:
             return f"the {self._noun(self.target)} {self._say(relation)} {named}", self.target, None
+        return None
 
     def chain(self) -> Any:
         middle, end = self._any(self.others or self.twins), self._any(self.objects)
@@ -111,6 +115,7 @@ class _Stage:
         if linked and self._only(self.twins, first, middle) is self.target:
             tail = f"the {middle.name} {self._say(second)} {self._this(end)}"
             return f"the {self.target.name} {self._say(first)} {tail}", self.target, end
+        return None
 
     def between(self) -> Any:
         ends = self._any(self.objects), self._any(self.objects)
@@ -122,6 +127,7 @@ class _Stage:
         inside = [each for each, cosine in bends.items() if cosine < 0.1]
         if all(names) and inside == [self.target] and bends[self.target] < -0.8:
             return f"the {self.target.name} {self._say('between', *names)}", self.target, None
+        return None
 
     def ordinal(self) -> Any:
         side = self._any(["left", "right"])
@@ -129,11 +135,13 @@ class _Stage:
         if 2 < len(row) < 6 and np.abs(np.diff([each.place[1] for each in row])).min() > 0.1:
             rank = ["first", "second", "third", "fourth", "fifth"][row.index(self.target)]
             return self._say("ordinal", self.target.name, rank, side), self.target, None
+        return None
 
     def superlative(self) -> Any:
         size = self.target.size
         if size != "medium" and [each.size for each in self.twins].count(size) == 1:
             return self._say(size, self.target.name), self.target, None
+        return None
 
     def count(self) -> Any:
         counted = self._like(self._any(self.others or self.twins))
@@ -144,6 +152,7 @@ class _Stage:
         if clear and number in (2, 3) and counts.count(number) == 1:
             words = self.target.name, ["two", "three"][number - 2], counted[0].name
             return self._say("count", *words), self.target, None
+        return None
 
     def perspective(self) -> Any:
         """The robot faces the speaker, so its left is their right."""
@@ -151,11 +160,13 @@ class _Stage:
         if [each for each in self.twins if sign * each.place[1] > -0.15] == [self.target]:
             side = "right" if sign > 0 else "left"
             return self._say("your", self.target.name, side), self.target, None
+        return None
 
     def negation(self) -> Any:
         colors = {each.color for each in self.twins if each is not self.target}
         if len(colors) == 1 and self.target.color not in colors:
             return self._say("not", self.target.name, *colors), self.target, None
+        return None
 
     def case(self, kind: str, phrase: str, target: _Object | None, pointed: _Object | None) -> Case:
         rng = self._rng

@@ -12,7 +12,9 @@ from mmec.errors import InputError
 from mmec.reference.grounder import Grounder
 from mmec.reference.machine import FITS, INITIAL, Machine, Weights
 from mmec.reference.oracle import OracleGraph, Scene
+from mmec.reference.settings import ReferenceSettings
 from mmec.reference.simulated import Case, cases
+from mmec.runtime.settings import RuntimeSettings
 
 SAMPLES = 104
 TEST_CASES = 540
@@ -50,8 +52,12 @@ def train(grounder: Grounder, samples: Iterable[Case], seed: int, epochs: int = 
     return {name: (initial[name] * logs[name].exp()).detach().numpy() for name in initial}
 
 
-def run(grounder: Grounder, out: Path, seed: int) -> Path:
+def run(out: Path, seed: int) -> Path:
     """Write the weights, and the held-out cases that `mmec eval` measures them on."""
+    if seed < 0:
+        raise InputError(f"The seed must be 0 or more, not {seed}.")
+    grounder = Grounder(ReferenceSettings(), RuntimeSettings())
+    torch.set_num_threads(1)  # The tensors are tiny.
     weights = train(grounder, cases(SAMPLES, seed, test=False), seed)
     lines = [json.dumps(case) + "\n" for case in cases(TEST_CASES, seed, test=True)]
     try:

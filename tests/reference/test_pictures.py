@@ -1,0 +1,94 @@
+"""Expressions in pictures, with the real models."""
+
+import json
+
+import cv2
+import numpy as np
+import pytest
+import torch
+
+from mmec.geometry import Box, Intrinsics
+from mmec.media.stream import Frame
+from mmec.memory.looks import SIDE_PX, look_recipe
+from mmec.pointing.settings import PointingSettings
+from mmec.pointing.tracker import Tracker
+from mmec.reference.inventory import Inventory
+from mmec.reference.naming import SHIPPED
+from mmec.reference.picture import Sight
+from mmec.reference.settings import ReferenceSettings
+from mmec.reference.support import find_support
+from mmec.reference.words import word_recipe
+from mmec.runtime.eager import torch_network
+from mmec.runtime.networks import load
+from mmec.runtime.settings import RuntimeSettings
+from support.demo import BAG, CASE, TOY, resting_frame
+
+BOXES = {each["name"]: Box(*each["box"]) for each in CASE["objects"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("the cup", "mug"),
+        ("point at the blue bowl", "bowl"),
+        ("the cutlery", "fork"),
+        ("this one", "toy figure"),
+        ("the laptop", None),
+    ],
+)
+def test_everyday_words_and_a_gesture_in_the_demo_bag(files, text, name):
+    grounding, _ = files.ground(BAG, text)
+    boxes = [grounding.objects[index] for index, _ in grounding.candidates]
+    assert boxes[0].iou(BOXES[name]) > 0.5 if name else not boxes
+
+
+def test_only_what_changed_is_looked_at_again(files):
+    image, inventory = resting_frame().image, Inventory(files.eyes, files.memory.encoder)
+    before = inventory.update(image)
+    assert inventory.update(cv2.add(image, 3)) == before
+    moved = image.copy()
+    Box(500, 380, 540, 422).cut(moved)[:] = BOXES["mug"].cut(image)
+    after = inventory.update(moved)
+    assert any(thing.box.iou(Box(500, 380, 540, 422)) > 0.5 for thing in set(after) - set(before))
+    assert next(thing for thing in before if thing.box.iou(TOY) > 0.5) in after
+
+
+def test_the_supporting_plane_is_the_table_or_the_floor():
+    assert min(abs(find_support(resting_frame()).height - h) for h in (0.6, 1.35)) < 0.03
+
+
+def test_the_real_holds_with_depth_resolve(files, shared_data):
+    folder = shared_data / "rgbd"
+    fx, _, _, _, fy, _, cx, cy, _ = json.loads((folder / "cam_params_realsense.json").read_text())[
+        "intrinsic_matrix"
+    ]
+    inventory, tracker = Inventory(files.eyes, files.memory.encoder), Tracker(PointingSettings(), 1)
+    expression = files.grounder.parser.parse("that one")
+    for event in json.loads((folder / "events.json").read_text())["events"]:
+        image = cv2.imread(str(folder / f"color/{event['frame']:05}.jpg"))
+        depth = cv2.imread(str(folder / f"depth/{event['frame']:05}.png"), -1) / np.float32(1000)
+        frame = Frame(image, 0, depth, Intrinsics(640, 480, fx, fy, cx, cy))
+        tracker.reset()
+        sight = Sight(frame, [(frame, tracker.update(frame)[0])])
+        grounding, things = files.grounder.in_picture(expression, sight, inventory, files.memory)
+        assert things[grounding.candidates[0][0]].box.iou(Box(*event["target_box"])) > 0.5
+
+
+def test_the_shipped_vocabulary_is_up_to_date(grounder):
+    shipped = np.load(SHIPPED / grounder.naming.file_name)
+    assert shipped[0] @ grounder.naming.encoder.encode("a photo of a apple.") > 0.99
+
+
+@pytest.mark.parametrize("model", ["look", "word"])
+def test_compiled_networks_agree_with_torch(model):
+    settings, tokens = ReferenceSettings(), np.array([[101, 2373, 12913, 102]])
+    recipe, inputs = {
+        "look": (
+            look_recipe(settings.look_model),
+            [cv2.resize(TOY.cut(resting_frame().image), (SIDE_PX,) * 2)[None]],
+        ),
+        "word": (word_recipe(settings.word_model), [tokens, np.ones_like(tokens)]),
+    }[model]
+    compiled, eager = load(recipe, RuntimeSettings("cpu")), torch_network(recipe, "cpu")
+    for pair in zip(compiled(*inputs), eager(*inputs), strict=True):
+        assert torch.cosine_similarity(*map(torch.tensor, pair), dim=-1).mean() > 0.98
