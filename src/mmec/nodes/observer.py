@@ -21,7 +21,6 @@ from mmec.graph.description import Graph, describe
 from mmec.graph.environment import isolated
 from mmec.graph.processes import Processes
 from mmec.msg import Correction, DialogState
-from mmec.reference.settings import TEMPORARY
 
 
 class Observer(Node):
@@ -96,7 +95,6 @@ def private_graph(arguments: Mapping[str, str]) -> Graph:
     os.environ.clear()
     os.environ.update(private)
     defaults = {"namespace": f"mmec_{secrets.token_hex(4)}", "network": "loopback"}
-    graph = describe(defaults | dict(arguments))
-    if arguments.get("source") == "topic" and "reference" in graph.nodes:
-        graph.nodes["reference"]["store"] = TEMPORARY  # Its camera is played, not the user's.
-    return graph
+    if arguments.get("source") == "topic":  # Its camera is played, so it learns nothing real.
+        defaults["store"] = "temporary"
+    return describe(defaults | dict(arguments))

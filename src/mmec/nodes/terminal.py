@@ -21,7 +21,7 @@ def converse(observer: Observer) -> None:
 
 def _read(observer: Observer) -> None:
     # A file of its own: Python cannot exit while a thread holds `sys.stdin`.
-    with open(os.dup(0), encoding="utf-8-sig", errors="replace") as lines:
+    with os.fdopen(os.dup(0), encoding="utf-8-sig", errors="replace") as lines:
         for line in filter(None, map(str.strip, lines)):
             observer.say(line)
 

@@ -1,0 +1,78 @@
+"""Many corrections on one graph, while its nodes are killed at random."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator
+from random import Random
+
+import numpy as np
+from diagnostic_msgs.msg import DiagnosticArray
+from tqdm import trange
+
+from mmec.benchmarks.speed import Row, demo_case, key_image
+from mmec.benchmarks.speed_graph import memory_mb
+from mmec.msg import DialogState
+from mmec.nodes.observer import Observer, observed, private_graph
+from mmec.nodes.performer import CORRECTION, Performer
+
+_KILL_SHARE = 0.03
+_RECOVERY_S = 60.0
+
+
+def soak(count: int, device: str) -> Iterator[Row]:
+    """The person keeps pointing. A kill comes before the correction, or during its question."""
+    case, random = demo_case(), Random(0)
+    assert case.target
+    tally: Counter[str] = Counter()
+    memory, recoveries_s = [], [0.0]
+    began_s = time.monotonic()
+    with observed(private_graph({"source": "topic", "device": device})) as observer:
+        observer.record(DiagnosticArray, "/diagnostics")
+        person = Performer(observer, key_image(case))
+        with person.camera():
+            observer.wait_until_listening()
+            for number in trange(count, disable=None):
+                observer.log.clear()
+                command, kill = f"bring me forky {number}", random.random() < _KILL_SHARE
+                person.say(command)
+                for step in random.sample(["correct", "kill"], 2):
+                    if step == "correct":
+                        person.say(CORRECTION)
+                        person.wait_for_question()
+                    elif kill:
+                        recoveries_s.append(_kill_one(observer, random))
+                person.answer(case.target)
+                published = len(observer.messages("correction"))
+                commands = [message.data for message in observer.messages("command")]
+                told = CORRECTION in commands or any(
+                    line.data.startswith("Sorry") for line in observer.messages("speech")
+                )
+                tally["published"] += published == 1
+                tally["published twice"] += published > 1
+                tally["dropped by a kill, and told or passed on"] += not published and kill and told
+                tally["lost"] += not published and not (kill and told)
+                tally["commands lost or doubled"] += commands.count(command) != 1
+                memory.append(memory_mb(observer))
+    yield Row("duration", (time.monotonic() - began_s) / 60, "min")
+    yield from (Row(what, number, f"of {count}") for what, number in tally.items())
+    yield Row(f"slowest recovery of {len(recoveries_s) - 1} kills", max(recoveries_s), "s")
+    for part, sizes in enumerate(np.array_split(memory, min(4, count)), 1):
+        yield Row(f"memory (PSS), quarter {part}", float(np.median(sizes)), "MB")
+
+
+def _kill_one(observer: Observer, random: Random) -> float:
+    """Returns the seconds until the new process is part of a graph that is ready."""
+    running, began_s = observer.processes.running, time.monotonic()
+    node = random.choice(sorted(running))
+    victim = running[node]
+    victim.kill()
+    observer.spin(_RECOVERY_S, lambda: running[node] is not victim)
+    before, name = len(observer.messages("/diagnostics")), f"{observer.get_namespace()}/{node}"
+
+    def reported() -> bool:
+        reports = observer.messages("/diagnostics")[before:]
+        return sum(status.name == name for each in reports for status in each.status) > 1
+
+    observer.spin(_RECOVERY_S, reported)
+    observer.spin(_RECOVERY_S, lambda: observer.state.state != DialogState.STARTING)
+    return time.monotonic() - began_s

@@ -1,0 +1,128 @@
+"""The live graph's speed, size and losses, seen from outside."""
+
+import time
+from collections.abc import Iterator
+from itertools import cycle
+
+import cv2
+import numpy as np
+import psutil
+
+from mmec.benchmarks.speed import Row, demo_case, key_image, typical
+from mmec.benchmarks.speed_baselines import Stock, mediapipe_s
+from mmec.errors import MmecError
+from mmec.geometry import Image
+from mmec.media.sources import frames
+from mmec.msg import Pointing
+from mmec.nodes.convert import seconds
+from mmec.nodes.observer import Observer, observed, private_graph
+from mmec.nodes.performer import CORRECTION, Performer
+
+_RATE_HZ = 30
+_WATCH_S = 6.0
+_HOLD_S = 1.5
+_NAMES = ("forky", "the blue mug", "Woody", "my charger", "the thingy", "Kiki")
+
+
+def live(stock: Stock, device: str) -> Iterator[Row]:
+    case = demo_case()
+    resting, pointing = next(frames(case.path)).image, key_image(case)
+    stock_ms = 1e3 * typical([stock.correct]), 1e3 * typical([stock.understand] * 5)
+    began_s = time.monotonic()
+    with observed(private_graph({"source": "topic", "device": device})) as observer:
+        observer.wait_until_listening()
+        yield Row("start to LISTENING", time.monotonic() - began_s, "s")
+        person = Performer(observer, resting)
+        # The demo's person stands in the left half.
+        for scene, image in {
+            "nobody in view": _right_half(resting),
+            "person at rest": resting,
+        }.items():
+            yield _cpu(person, scene, _noisy(image))
+        with person.camera(_RATE_HZ):
+            yield from _latencies(person, _noisy(resting), _noisy(pointing), *stock_ms)
+        yield Row("the graph's memory (PSS)", memory_mb(observer), "MB")
+        yield from _delivery(person, [cv2.resize(each, (1280, 720)) for each in _noisy(resting)])
+
+
+def memory_mb(observer: Observer) -> float:
+    return float(sum(process.memory_full_info().pss for process in _processes(observer)) / 1e6)
+
+
+def _cpu(person: Performer, scene: str, images: list[Image]) -> Row:
+    def used_s() -> float:
+        return float(sum(sum(each.cpu_times()[:2]) for each in _processes(person.observer)))
+
+    person.show = cycle(images).__next__
+    with person.camera(_RATE_HZ):
+        person.observer.spin(4)
+        before_s = used_s()
+        person.observer.spin(_WATCH_S)
+        share = (used_s() - before_s) / _WATCH_S
+    other_s = mediapipe_s(images * 10)
+    return Row(f"CPU, {scene}", 100 * share, "% of a core", other_s and 100 * other_s * _RATE_HZ)
+
+
+def _latencies(
+    person: Performer, resting: list[Image], pointing: list[Image], *stock_ms: float
+) -> Iterator[Row]:
+    observer = person.observer
+
+    def until(topic: str, text: str) -> float:
+        before, began_s = len(observer.messages(topic)), time.monotonic()
+        observer.say(text)
+        if not observer.spin(30, lambda: len(observer.messages(topic)) > before):
+            raise MmecError(f"Nothing came on {topic} after {text!r}.")
+        return 1e3 * (time.monotonic() - began_s)
+
+    commands, busy, questions = [], [], []
+    for name in _NAMES:
+        person.show = cycle(resting).__next__
+        observer.spin(0.5)
+        commands.append(until("command", f"bring me {name}"))
+        observer.spin(3)
+        person.show = cycle(pointing).__next__
+        observer.spin(_HOLD_S)
+        questions.append(until("speech", CORRECTION))
+        person.show = cycle(resting).__next__
+        person.say("stop")
+        observer.spin(0.5)
+        person.show = cycle(pointing).__next__
+        observer.spin(1)
+        busy.append(until("command", f"then say hello to {name}"))
+        observer.spin(2)
+    slowest = float(np.percentile(questions, 95))
+    yield Row("utterance to question, 95th percentile", slowest, "ms", stock_ms[0])
+    yield Row("utterance to command", float(np.median(commands)), "ms", stock_ms[1])
+    yield Row("the same while regions are found", float(np.median(busy)), "ms", stock_ms[1])
+
+
+def _delivery(person: Performer, images: list[Image]) -> Iterator[Row]:
+    observer, lags_s = person.observer, []
+    observer.create_subscription(
+        Pointing, "pointing", lambda m: lags_s.append(time.time() - seconds(m.header.stamp)), 100
+    )
+    person.show = cycle(images).__next__
+    with person.camera(_RATE_HZ):
+        observer.spin(4)
+        lags_s.clear()
+        person.sent = 0
+        observer.spin(_WATCH_S)
+    observer.spin(0.2)
+    yield Row("720p frames with a result", min(100 * len(lags_s) / person.sent, 100), "%")
+    yield Row("their greatest lag", 1e3 * max(lags_s), "ms")
+
+
+def _processes(observer: Observer) -> list[psutil.Process]:
+    return [psutil.Process(process.pid) for process in observer.processes.running.values()]
+
+
+def _right_half(image: Image) -> Image:
+    half = image[:, image.shape[1] // 2 :]
+    return np.hstack([half[:, ::-1], half])
+
+
+def _noisy(image: Image) -> list[Image]:
+    """A still scene, as a real sensor gives it."""
+    noise = np.random.default_rng(0).normal(0, 3, (6, *image.shape))
+    return list((image + noise).clip(0, 255).astype(np.uint8))
