@@ -1,0 +1,49 @@
+"""The real landmark networks, on rendered and on real people."""
+
+import math
+
+import cv2
+import numpy as np
+import pytest
+
+from mmec.geometry import angle_between, length
+from mmec.media.sources import frames
+from mmec.media.stream import Frame
+from mmec.pointing.cues import POINTING
+from mmec.pointing.settings import PointingSettings
+from mmec.pointing.tracker import Tracker
+from support.demo import CASE, TOY, pointing_frame, resting_frame
+
+
+@pytest.fixture(scope="module")
+def tracker():
+    return Tracker(PointingSettings(), threads=1)
+
+
+def gestures(tracker, image):
+    tracker.reset()
+    return tracker.update(Frame(image, 0.0))
+
+
+@pytest.mark.parametrize("scale", [0.6, 1, 4])
+def test_the_ray_leaves_the_fingertip_towards_the_target(tracker, scale):
+    gesture = gestures(tracker, cv2.resize(pointing_frame().image, None, fx=scale, fy=scale))[0]
+    tip = gesture.tip / scale
+    assert gesture.score > POINTING
+    assert length(tip - CASE["landmarks"]["fingertip"]) < 10
+    assert angle_between(gesture.ray, TOY.center - tip) < math.radians(12)
+
+
+@pytest.mark.parametrize("shape", [(1, 1, 3), (480, 640, 3), (3, 2000, 3)])
+def test_a_blank_picture_has_no_gesture(tracker, shape):
+    assert not gestures(tracker, np.zeros(shape, np.uint8))
+
+
+def test_a_person_at_rest_does_not_point(tracker):
+    assert all(gesture.score < POINTING for gesture in gestures(tracker, resting_frame().image))
+
+
+@pytest.mark.parametrize("name", ["nico_01", "higger_02", "egopoint_12", "vaddi_07"])
+def test_lone_first_person_and_small_hands_are_found(tracker, shared_data, name):
+    image = next(frames(shared_data / "pointing" / f"{name}.jpg")).image
+    assert gestures(tracker, image)[0].score > POINTING

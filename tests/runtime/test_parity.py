@@ -1,0 +1,57 @@
+"""Each compiled model against the same module in torch, in float32."""
+
+import numpy as np
+import pytest
+
+from mmec.geometry import Box
+from mmec.regions import sam, siglip
+from mmec.runtime.eager import torch_network
+from mmec.runtime.settings import RuntimeSettings
+from support.demo import CASE, pointing_frame
+
+CPU = RuntimeSettings(device="cpu")
+BOXES = [Box(*thing["box"]) for thing in CASE["objects"][:3]]
+
+
+def test_sam_gives_the_same_masks():
+    reference = sam.Sam(*(torch_network(each, "cpu") for each in sam.recipes(sam.SAM, 512)), 512)
+    points = np.array([[box.center] for box in BOXES])
+    (logits, quality), (true_logits, true_quality) = (
+        model.view(pointing_frame().image, Box(0, 0, 640, 480)).decode(points, np.ones((3, 1)))
+        for model in (sam.Sam.load(sam.SAM, 512, CPU), reference)
+    )
+    masks, true_masks = logits > 0, true_logits > 0
+    ious = (masks & true_masks).sum(axis=(2, 3)) / (masks | true_masks).sum(axis=(2, 3)).clip(1)
+    assert ious[true_quality > 0.7].mean() > 0.93
+    assert np.abs(quality - true_quality).mean() < 0.05
+
+
+def test_siglip_gives_the_same_image_features():
+    image, reference = pointing_frame().image, torch_network(siglip.image_recipe(), "cpu")
+    features = siglip.RegionEncoder(CPU).encode(image, BOXES[:2])
+    for box, feature in zip(BOXES, features, strict=False):
+        assert reference(siglip.crop(image, box))[0][0] @ feature > 0.99
+
+
+def test_siglip_gives_the_same_text_features():
+    encoder, reference = siglip.TextEncoder(CPU), torch_network(siglip.text_recipe(), "cpu")
+    for phrase in ("a photo of a red mug", "forky"):
+        assert reference(encoder.tokens(phrase))[0][0] @ encoder.encode(phrase) > 0.99
+
+
+@pytest.mark.parametrize("name", ["hand_landmark_full", "pose_landmark_full"])
+def test_landmarks_are_those_of_float32(name):
+    """These come as TFLite, so the reference is OpenVINO without reduced precision."""
+    from mmec.pointing.window import Pyramid, Window
+    from mmec.runtime.mediapipe import load_network, network_file
+    from mmec.runtime.networks import compile_file
+
+    marks = CASE["landmarks"]
+    centre, size, side_px, width = {
+        "hand_landmark_full": (marks["knuckle"], 110, 224, 3),
+        "pose_landmark_full": (np.add(marks["eye"], (0, 170)), 520, 256, 5),
+    }[name]
+    patch = Pyramid(pointing_frame().image).cut(Window.upright(np.array(centre), size), side_px)
+    exact = compile_file(network_file(name), 1, {"INFERENCE_PRECISION_HINT": "f32"})
+    errors_px = np.abs(load_network(name, "", 1)(patch)[0] - exact(patch)[0]).reshape(-1, width)
+    assert errors_px[:21, :2].mean() < 0.015 * side_px
