@@ -44,7 +44,7 @@
     people_model: "facebook/detr-resnet-50"
     # The picture is scaled to the area of a square with this side. Larger finds smaller people, but
     # the beam stays off if the detector takes more than about 100 ms. (288 to 1024)
-    people_size_px: 288
+    people_size_px: 320
     # The least score that counts as a person. (0.01 to 0.5)
     people_threshold: 0.3
     # cpu runs OpenVINO, cuda runs torch, auto takes a GPU if torch can use one. (auto, cpu, cuda)

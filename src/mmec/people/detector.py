@@ -12,6 +12,7 @@ from mmec.runtime.networks import Recipe, load
 from mmec.runtime.settings import RuntimeSettings
 
 STRIDE_PX = 32
+_SURE, _DOUBTFUL = 0.9, 0.6
 
 
 def recipe(source: str) -> Recipe:
@@ -41,4 +42,16 @@ class PeopleDetector:
 
     def detect(self, image: Image) -> list[Box]:
         scores, corners = self.scored(image)
-        return [Box(*box) for box in corners[scores >= self._settings.people_threshold].tolist()]
+        found = [(score, Box(*box)) for score, box in zip(scores, corners.tolist(), strict=True)]
+        sure = [box for score, box in found if score >= _SURE]
+        return [
+            box
+            for score, box in found
+            if score >= self._settings.people_threshold
+            and (score >= _DOUBTFUL or not _repeats(box, sure))
+        ]
+
+
+def _repeats(box: Box, people: list[Box]) -> bool:
+    """DETR often adds a loose, doubtful box round someone whom it has already found."""
+    return any(box.intersection(person).area > 0.7 * person.area for person in people)

@@ -11,7 +11,7 @@ class PeopleSettings(Settings):
         "facebook/detr-resnet-50", "A DETR on ResNet-50: its name on the hub, or a folder."
     )
     people_size_px: int = setting(
-        288,
+        320,
         "The picture is scaled to the area of a square with this side. Larger finds smaller "
         "people, but the beam stays off if the detector takes more than about 100 ms.",
         within=(288, 1024),
