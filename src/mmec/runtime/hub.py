@@ -7,6 +7,15 @@ from mmec.runtime.cache import cached
 
 # Weights come only as safetensors, which cannot run code.
 _FILES = ["*.json", "*.model", "*.txt", "model*.safetensors"]
+_REVISIONS = {
+    "facebook/detr-resnet-50": "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
+    "facebook/dinov2-small": "ed25f3a31f01632728cabb09d1542f84ab7b0056",
+    "facebook/sam2.1-hiera-tiny": "de431c4043854a71d8101e17995dfe596bf101a5",
+    "google/flan-t5-small": "0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab",
+    "google/siglip-base-patch16-224": "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
+    "openai/whisper-base.en": "911407f4214e0e1d82085af863093ec0b66f9cd6",
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+}
 
 
 def model_folder(source: str) -> Path:
@@ -21,7 +30,9 @@ def _download(name: str, target: Path) -> None:
     from huggingface_hub import snapshot_download
 
     try:
-        snapshot_download(name, local_dir=target, allow_patterns=_FILES)
+        snapshot_download(
+            name, revision=_REVISIONS.get(name), local_dir=target, allow_patterns=_FILES
+        )
         if not any(target.glob("*.safetensors")):
             raise FileNotFoundError("it has no safetensors weights")
     except Exception as error:  # The hub client's failures share no base class.
