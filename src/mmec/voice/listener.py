@@ -1,7 +1,7 @@
 """From a stream of sound to transcripts. It counts time in samples, and knows no clock."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -65,6 +65,12 @@ class Listener:
             yield from self.flush()
         elif early and quiet_s >= _EARLY_S and self._text is None and self._words():
             yield Transcript(self._words(), self._start_s, self._end_s, final=False)
+
+    def hear_all(self, chunks: Iterable[Array]) -> Iterator[Transcript]:
+        """The final transcripts of a whole recording."""
+        for chunk in chunks:
+            yield from self.hear(chunk, early=False)
+        yield from self.flush()
 
     def flush(self) -> Iterator[Transcript]:
         """End the utterance here."""

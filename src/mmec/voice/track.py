@@ -61,5 +61,4 @@ def transcribe_file(
     listener = Listener(
         settings, lambda sound: _whisper(settings.whisper_model, runtime).transcribe(sound, names)
     )
-    heard = [each for chunk in read_track(path) for each in listener.hear(chunk, early=False)]
-    return [Utterance(each.text, each.spoken_s) for each in (*heard, *listener.flush())]
+    return [Utterance(each.text, each.spoken_s) for each in listener.hear_all(read_track(path))]

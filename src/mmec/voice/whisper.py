@@ -1,4 +1,8 @@
-"""Speech to text. Whisper hears a few seconds instead of its usual thirty, which is far quicker."""
+"""Speech to text.
+
+Whisper expects thirty seconds of sound, and repeats itself if it is given less. So the silence
+after the speech is kept, but as one state in sixteen that draws the attention of all sixteen.
+"""
 
 import json
 import re
@@ -14,10 +18,12 @@ from mmec.runtime.networks import Recipe, load
 from mmec.runtime.settings import RuntimeSettings
 from mmec.voice import RATE_HZ
 
-LEAST_S = 6
-_PROMPT_TOKENS = 60
+_PLACES, _PLACE_SAMPLES = 1500, 320
+_SILENCE_STRIDE = 16
+_NAMES, _PROMPT_TOKENS = 30, 60
+_STARTS_NAME, _CONTINUES_NAME = 2.0, 4.0  # Added to a token's logit.
 _TOKENS_PER_S = 8
-_LEAST_LOG_CHANCE = -1.2  # A token's mean. Below it, Whisper is making words of a noise.
+_LEAST_LOG_CHANCE = -1.5  # A token's mean. Below it, Whisper is making words of a noise.
 
 
 def recipe(part: str, source: str) -> Recipe:
@@ -26,44 +32,62 @@ def recipe(part: str, source: str) -> Recipe:
 
 class Whisper:
     def __init__(self, source: str, runtime: RuntimeSettings) -> None:
+        self._listen = load(recipe("listener", source), runtime)
+        self._spell = load(recipe("speller", source), runtime)
         folder = model_folder(source)
         self._config = json.loads((folder / "generation_config.json").read_text())
         if self._config.get("is_multilingual", True):
-            raise ModelError(
-                f"'{source}' is no English-only Whisper, such as openai/whisper-base.en."
-            )
+            raise ModelError(f"'{source}' is not English-only, as openai/whisper-base.en is.")
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._listen = load(recipe("listener", source), runtime)
-        self._spell = load(recipe("speller", source), runtime)
 
     def transcribe(self, samples: Array, names: Sequence[str] = ()) -> str:
-        """The words in up to 30 s of sound, or nothing. `names` are expected, the first most."""
-        seconds = len(samples) / RATE_HZ
-        padded = np.zeros(min(max(LEAST_S, int(seconds) + 3), 30) * RATE_HZ, np.float32)
-        padded[: len(samples)] = samples * (0.5 / max(np.abs(samples).max(), 1e-4))
-        heard = self._listen(padded[None])
+        """The words in up to 29 s of sound, or nothing. The first thirty `names` are favoured."""
+        heard = self.listen(samples * (0.5 / max(np.abs(samples).max(), 1e-4)))
         config, end = self._config, self._config["eos_token_id"]
-        tokens = [*self._prompt(names), config["decoder_start_token_id"]]
-        tokens.append(config["no_timestamps_token_id"])
-        past = np.zeros((len(heard), heard[0].shape[1], 1, heard[0].shape[3]), np.float32)
-        spelt: list[int] = []
-        log_chances = []
-        while len(spelt) < 8 + _TOKENS_PER_S * seconds:
-            (logits,), past = self._spell(np.array(tokens), past, *heard)
+        spellings = [self._encode(f" {name}") for name in names[:_NAMES]]
+        tokens = [config["decoder_start_token_id"], config["no_timestamps_token_id"]]
+        if names:  # Whisper spells a word as it was spelt in the sentence before.
+            before = self._encode(f" {', '.join(names[:_NAMES])}.")[:_PROMPT_TOKENS]
+            tokens = [config["prev_sot_token_id"], *before, *tokens]
+        past, spelt, log_chances = None, list[int](), []
+        while len(spelt) < 8 + _TOKENS_PER_S * len(samples) / RATE_HZ:
+            logits, past = self.spell(tokens, past, heard)
             logits[config["suppress_tokens"]] = logits[end + 1 :] = -np.inf
+            for token, bonus in _bonuses(spelt, spellings).items():
+                logits[token] += bonus
             tokens = [int(logits.argmax())]
             log_chances.append(-np.log(np.exp(logits - logits.max()).sum()))
             if tokens == [end]:
                 break
             spelt += tokens
         text: str = self._tokenizer.decode(spelt).strip()
-        self.last = np.mean(log_chances)
         return text if np.mean(log_chances) > _LEAST_LOG_CHANCE and re.search(r"\w", text) else ""
 
-    def _prompt(self, names: Sequence[str]) -> list[int]:
-        """Whisper spells a word as it was spelt in what it takes to be the sentence before."""
-        if not names:
-            return []
-        ids = self._tokenizer.encode(f" {', '.join(names)}.", add_special_tokens=False).ids
-        words = [token for token in ids if token < self._config["eos_token_id"]]
-        return [self._config["prev_sot_token_id"], *words[:_PROMPT_TOKENS]]
+    def listen(self, samples: Array) -> list[Array]:
+        """What `spell` needs of the sound."""
+        count = len(samples) // _PLACE_SAMPLES + 20  # The last of these states is pure silence.
+        padded = np.pad(samples, (0, (count + 4) * _PLACE_SAMPLES - len(samples))).astype("f4")
+        places = np.r_[:count, _PLACES - 1 : count : -_SILENCE_STRIDE]
+        bias = np.where(places < count, 0, np.log(_SILENCE_STRIDE)).astype("f4")
+        return [bias, *self._listen(padded[None], np.minimum(places, count), places, bias)]
+
+    def spell(
+        self, tokens: list[int], past: Array | None, heard: list[Array]
+    ) -> tuple[Array, Array]:
+        """The logits of the token after `tokens`, and the `past` for the next call."""
+        if past is None:
+            past = np.zeros((len(heard) - 1, heard[1].shape[1], 1, heard[1].shape[3]), np.float32)
+        logits, past = self._spell(np.array(tokens), past, *heard)
+        return logits[0], past
+
+    def _encode(self, text: str) -> list[int]:
+        ids = self._tokenizer.encode(text, add_special_tokens=False).ids
+        return [token for token in ids if token < self._config["eos_token_id"]]
+
+
+def _bonuses(spelt: list[int], names: list[list[int]]) -> dict[int, float]:
+    """The tokens that would start a name, or go on with one."""
+    bonuses = {name[0]: _STARTS_NAME for name in names}
+    for name in names:
+        bonuses |= {name[n]: _CONTINUES_NAME for n in range(1, len(name)) if spelt[-n:] == name[:n]}
+    return bonuses

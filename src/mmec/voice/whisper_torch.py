@@ -21,9 +21,7 @@ def _keys_values(attention: Any, states: Tensor) -> list[Tensor]:
     return [_split(attention, part(states)) for part in (attention.k_proj, attention.v_proj)]
 
 
-def _attend(
-    attention: Any, states: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None = None
-) -> Tensor:
+def _attend(attention: Any, states: Tensor, keys: Tensor, values: Tensor, mask: Tensor) -> Tensor:
     queries = _split(attention, attention.q_proj(states))
     mixed = functional.scaled_dot_product_attention(queries, keys, values, mask)
     result: Tensor = attention.out_proj(mixed.transpose(1, 2).reshape(1, -1, attention.embed_dim))
@@ -31,7 +29,10 @@ def _attend(
 
 
 class _Listener(torch.nn.Module):
-    """From samples to the keys and values that each decoder layer attends to."""
+    """From samples to the keys and values that each decoder layer attends to.
+
+    State `sources[i]` stands at position `places[i]`, and draws attention with `bias[i]` added.
+    """
 
     def __init__(self, folder: Path) -> None:
         super().__init__()
@@ -47,12 +48,14 @@ class _Listener(torch.nn.Module):
         mel = (self.filters @ (real**2 + imaginary**2)).clamp(min=1e-10).log10()
         return (torch.maximum(mel, mel.max() - 8) + 4) / 4
 
-    def forward(self, samples: Tensor) -> tuple[Tensor, ...]:
+    def forward(
+        self, samples: Tensor, sources: Tensor, places: Tensor, bias: Tensor
+    ) -> tuple[Tensor, ...]:
         encoder = self.model.encoder
         states = functional.gelu(encoder.conv2(functional.gelu(encoder.conv1(self.mel(samples)))))
-        states = states.transpose(1, 2) + encoder.embed_positions.weight[: states.shape[2]]
+        states = states.transpose(1, 2)[:, sources] + encoder.embed_positions.weight[places]
         for layer in encoder.layers:
-            states = layer(states, None)
+            states = layer(states, bias.reshape(1, 1, 1, -1))
         states = encoder.layer_norm(states)
         layers = self.model.decoder.layers
         return tuple(part for each in layers for part in _keys_values(each.encoder_attn, states))
@@ -68,7 +71,9 @@ class _Speller(torch.nn.Module):
         super().__init__()
         self.decoder = WhisperForConditionalGeneration.from_pretrained(folder).model.decoder
 
-    def forward(self, tokens: Tensor, past: Tensor, *heard: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, tokens: Tensor, past: Tensor, bias: Tensor, *heard: Tensor
+    ) -> tuple[Tensor, Tensor]:
         decoder = self.decoder
         slots = torch.arange(past.shape[2] + tokens.shape[0], device=tokens.device) - 1
         places = slots[past.shape[2] :]
@@ -81,21 +86,22 @@ class _Speller(torch.nn.Module):
             pair = torch.cat([past[own], torch.cat(_keys_values(layer.self_attn, normed))], dim=2)
             present.append(pair)
             states = states + _attend(layer.self_attn, normed, pair[:1], pair[1:], mask)
-            normed = layer.encoder_attn_layer_norm(states)
-            states = states + _attend(layer.encoder_attn, normed, *heard[own])
+            normed, (keys, values) = layer.encoder_attn_layer_norm(states), heard[own]
+            states = states + _attend(layer.encoder_attn, normed, keys, values, bias[None])
             states = states + layer.fc2(functional.gelu(layer.fc1(layer.final_layer_norm(states))))
         last = decoder.layer_norm(states[:, -1])
         return functional.linear(last, decoder.embed_tokens.weight), torch.cat(present)
 
 
 def whisper_listener(folder: Path) -> Blueprint:
-    return Blueprint(_Listener(folder), (torch.zeros(1, 32_000),), [(1, -1)])
+    example = torch.zeros(1, 32_000), torch.arange(90), torch.arange(90), torch.zeros(90)
+    return Blueprint(_Listener(folder), example, [(1, -1), (-1,), (-1,), (-1,)])
 
 
 def whisper_speller(folder: Path) -> Blueprint:
     module = _Speller(folder)
     parts, heads = 2 * len(module.decoder.layers), module.decoder.layers[0].self_attn.num_heads
     heard = [torch.zeros(1, heads, 100, 64) for _ in range(parts)]
-    example = torch.arange(3), torch.zeros(parts, heads, 2, 64), *heard
-    shapes = [(-1,), (parts, heads, -1, 64), *[(1, heads, -1, 64)] * parts]
+    example = torch.arange(3), torch.zeros(parts, heads, 2, 64), torch.zeros(100), *heard
+    shapes = [(-1,), (parts, heads, -1, 64), (-1,), *[(1, heads, -1, 64)] * parts]
     return Blueprint(module, example, shapes, int8_weights=True)
