@@ -1,9 +1,15 @@
 import pytest
 
 from mmec.errors import InputError
+from mmec.geometry import Box
 from mmec.memory.exchange import export_objects, import_objects
+from mmec.memory.looks import LookEncoder, crop_file
 from mmec.memory.memory import MAX_REFUSED, MAX_VIEWS, Entry, Memory
 from mmec.memory.store import Store
+from mmec.reference.settings import ReferenceSettings
+from mmec.regions.survey import filled
+from mmec.runtime.settings import RuntimeSettings
+from support.demo import CASE, resting_frame
 from support.looks import TextEncoder, crop
 
 
@@ -43,6 +49,20 @@ def test_a_refused_look_alike_is_not_taken_for_the_object(memory):
     assert knows(memory, "mine", "other", like="mug")
     memory.teach("mine", [crop("mug", 1)], [crop("other", like="mug")])
     assert knows(memory, "mine", "mug") and not knows(memory, "mine", "other", like="mug")
+
+
+def test_the_same_shape_in_another_colour_is_another_object():
+    encoder = LookEncoder(ReferenceSettings().look_model, RuntimeSettings())
+    memory, red = Memory(Store(None), encoder), resting_frame().image
+    mug = filled(
+        next(Box(*o["box"]) for o in CASE["objects"] if o["name"] == "mug").grown(-6), (0, 0)
+    )
+    memory.teach("mine", [crop_file(red, mug)])
+    dim, blue = (red * 0.7).astype("uint8"), red[..., ::-1].copy()
+    known = [
+        memory.recognise("mine", encoder.of_segment(each, mug)[None])[0] for each in (dim, blue)
+    ]
+    assert known[0] > 0.9 and known[1] < 0.1
 
 
 def test_a_later_correction_overrides_a_wrong_lesson(memory):

@@ -86,7 +86,7 @@ class Conversation:
         refers = any(word in self.in_view for word in text.split())
         self.replies.append(lambda: done(Parsed(refers, "this" in text, "left of" in text)))
 
-    def ground(self, text, hold_id, pointed, features, done):
+    def ground(self, text, hold_id, pointed, done):
         boxes = next((self.in_view[word] for word in text.split() if word in self.in_view), [])
         self.replies.append(lambda: done(Found(text, _sample(boxes), len(boxes) > 1)))
 

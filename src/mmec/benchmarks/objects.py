@@ -28,6 +28,7 @@ from mmec.regions.survey import main_object
 from mmec.runtime.settings import RuntimeSettings
 
 _STORED_VIEWS = 10_000
+_PHOTOS = 3  # of each object
 Scenes = list[tuple[Path, dict[str, Box]]]
 
 
@@ -39,12 +40,13 @@ class Bench:
         self.look_ups_ms: list[float] = []
 
     def photos(self, folder: Path) -> None:
-        """Teach each object from its first, second or third photo, and ask for it in all others."""
+        """Teach each object from each of its first photos in turn, and ask for it in the rest."""
         lines = map(json.loads, (folder / "photos.jsonl").read_text("utf-8").splitlines())
-        albums = defaultdict(list)
+        albums: dict[str, list[Path]] = defaultdict(list)
         for line in lines:
             albums[line["instance"]].append(folder / line["file"])
-        for turn in range(3):
+        albums = {name: album[:_PHOTOS] for name, album in albums.items()}
+        for turn in range(_PHOTOS):
             crops = {name: self._crop(album[turn], None) for name, album in albums.items()}
             self._ask("all 12 taught", self._taught(crops.items()), albums, crops, turn)
             for name, crop in crops.items():

@@ -1,4 +1,4 @@
-"""`mmec demo`: the whole graph on the bundled bag, with the simulated head."""
+"""`mmec demo`: the first paper's figure 1, through the whole graph on the bundled bag."""
 
 import sys
 from argparse import ArgumentParser, Namespace
@@ -11,11 +11,13 @@ from mmec.cli import options
 from mmec.errors import MmecError
 from mmec.media.encodings import decode_image
 from mmec.media.sources import save_picture
+from mmec.msg import Reference
 from mmec.nodes.convert import roi_box
 from mmec.nodes.observer import observed, private_graph
 
 _SPEAKERS = {"utterance": "person", "speech": "robot"}
-_TIMEOUT_S = 90.0
+_TIMEOUT_S = 120.0
+_LINES = 4  # in the bag
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -36,22 +38,30 @@ def run(args: Namespace) -> int:
     def narrate(topic: str, message: Any) -> None:
         if topic in _SPEAKERS:
             print(f"{_SPEAKERS[topic]:>7}: {message.data}", file=out, flush=True)
+        elif topic == "reference":
+            print(f"{'':9}(finds it at {list(roi_box(message.roi))})", file=out, flush=True)
 
     print("Starting the graph. The first run downloads and compiles the models.", file=sys.stderr)
     with observed(private_graph({"device": args.device})) as observer:
         observer.on_message = narrate
         observer.record(Image, "debug_image", 1)
+        observer.record(Reference, "reference")
         observer.wait_until_listening()
         if not observer.spin(_TIMEOUT_S, lambda: observer.messages("correction")):
             raise MmecError("No correction was published.")
-        observer.spin(0.5)
+        picture, earlier = observer.messages("debug_image")[-1], len(observer.messages("reference"))
+        observer.spin(
+            _TIMEOUT_S, lambda: observer.state.heard >= _LINES and not observer.state.busy
+        )
+    again = [list(roi_box(each.roi)) for each in observer.messages("reference")[earlier:]]
     correction = observer.messages("correction")[0]
-    save_picture(args.picture, decode_image(observer.messages("debug_image")[-1]))
+    save_picture(args.picture, decode_image(picture))
     result = {
         "label": correction.label,
         "box": list(roi_box(correction.roi)),
         "confidence": round(correction.confidence, 2),
         "tries": correction.tries,
+        "found_again": again[0] if again else None,
         "picture": str(args.picture),
     }
     if args.json:

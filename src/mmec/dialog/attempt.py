@@ -150,7 +150,7 @@ class Attempt(Stepper[_Step]):
             if self._indirect:  # "No, the one left of this."
                 self._enter(_Step.GROUNDING)
                 done = self._in_this_step(self._grounded)
-                self._robot.ground(self._u2, hold_id, samples[-1], True, done)
+                self._robot.ground(self._u2, hold_id, samples[-1], done)
             else:
                 self._resolve(samples)
         elif now_s - self._paired[1] > _REGIONS_S:

@@ -97,9 +97,7 @@ class Errands(Stepper[_Step]):
         if samples or not errand.deictic or now_s - errand.spoken_s > patience_s:
             self._enter(_Step.GROUNDING)
             done = self._in_this_step(self._found)
-            self._robot.ground(
-                errand.command, hold_id, samples[-1] if samples else None, False, done
-            )
+            self._robot.ground(errand.command, hold_id, samples[-1] if samples else None, done)
 
     def _found(self, found: Found | None) -> None:
         errand = self._current

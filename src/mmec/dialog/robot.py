@@ -87,7 +87,6 @@ class Robot(Protocol):
         text: str,
         hold_id: int | None,
         pointed: Sample | None,
-        features: bool,
         done: Callable[[Found | None], None],
     ) -> None: ...
 

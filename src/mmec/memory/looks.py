@@ -20,6 +20,7 @@ _MARGIN_PX = 8
 _PATCHES = SIDE_PX // 14
 _COLOR_BINS = (3, 6, 6)  # of L, a and b
 _SHARES = (0.5, 0.3, 0.2)  # of the class token, the patch tokens and the colours
+_SAME_COLORS = 0.65
 _RECIPE = 1  # Raise it when the features change, so that stores compute theirs again.
 
 
@@ -51,6 +52,14 @@ def crop_file(image: Image, segment: Segment) -> bytes:
     return cv2.imencode(".webp", cut_out(image, segment), [cv2.IMWRITE_WEBP_QUALITY, 90])[
         1
     ].tobytes()
+
+
+def likeness(stored: Array, looks: Array) -> Array:
+    """[i, j]: their cosine, less a penalty if the colours differ more than light can explain."""
+    bins = int(np.prod(_COLOR_BINS))
+    colors = stored[:, -bins:] @ looks[:, -bins:].T / _SHARES[2]
+    alike: Array = stored @ looks.T - np.maximum(_SAME_COLORS - colors, 0)
+    return alike
 
 
 class LookEncoder:

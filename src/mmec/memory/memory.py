@@ -7,20 +7,19 @@ from sqlite3 import Connection
 import numpy as np
 
 from mmec.geometry import Array, sigmoid
-from mmec.memory.looks import LookEncoder
+from mmec.memory.looks import LookEncoder, likeness
 from mmec.memory.names import checked_key, name_key
 from mmec.memory.store import Store
 
 MAX_VIEWS = 12
 MAX_REFUSED = 16
 """For each object, and for each name."""
-RECOGNISED = 0.55
+RECOGNISED = 0.6
 """Looks that are this alike are more likely one object than two."""
 _SAME_OBJECT = 0.93  # Two shoes of one kind can be 0.88 alike.
 _REFUSED = 0.75
 _SAME_VIEW = 0.98
 _DOUBT = 0.03
-_LEAD = 0.0  # By this much, another object must fit better to rule out a named one.
 
 
 @dataclass(frozen=True)
@@ -47,9 +46,9 @@ class _Index:
     def views(self, key: str, refused: bool) -> Array:
         return np.isin(self.owners, self.links.get((key, refused), []))
 
-    def likeness(self, looks: Array, views: Array) -> Array:
+    def best(self, looks: Array, views: Array) -> Array:
         """For each of `looks`, how like it the most alike of `views` is."""
-        best: Array = (self.looks[views] @ looks.T).max(axis=0, initial=0)
+        best: Array = likeness(self.looks[views], looks).max(axis=0, initial=0)
         return best
 
 
@@ -95,13 +94,14 @@ class Memory:
         index, key = self._index(), name_key(name)
         named = index.views(key, False)
         taught, refused = (
-            index.likeness(looks, named),
-            index.likeness(looks, index.views(key, True)),
+            index.best(looks, named),
+            index.best(looks, index.views(key, True)),
         )
         rivals, close = np.zeros(len(looks)), taught > RECOGNISED - 5 * _DOUBT
         rivals[close] = (index.looks @ looks[close].T)[~named].max(axis=0, initial=0)
+        rivals[taught > _SAME_OBJECT] = 0  # Then both names belong to one object.
         against = sigmoid((refused - np.maximum(taught, _REFUSED)) / (_DOUBT / 3))
-        known = sigmoid((taught - RECOGNISED) / _DOUBT) * sigmoid((taught - rivals + _LEAD) / 0.015)
+        known = sigmoid((taught - RECOGNISED) / _DOUBT) * sigmoid((taught - rivals) / 0.015)
         # Several may pass for it, and the most alike is the likeliest.
         return known * (1 - against) * np.exp(12 * (taught - taught.max(initial=0))), against
 
@@ -177,9 +177,9 @@ class Memory:
         least: float = _SAME_OBJECT,
     ) -> int:
         """Add views to the object that they show, or to a new one. It is none of `unlike`."""
-        likeness = _nearer(index.looks, looks, unlike)
-        if likeness.max(initial=0) >= least:
-            owner = int(index.owners[likeness.argmax()])
+        cosines = _nearer(index.looks, looks, unlike)
+        if cosines.max(initial=0) >= least:
+            owner = int(index.owners[cosines.argmax()])
         else:
             owner = db.execute("INSERT INTO objects DEFAULT VALUES").lastrowid or 0
         db.executemany(
@@ -210,8 +210,8 @@ class Memory:
 
 def _nearer(stored: Array, looks: Array, unlike: Array) -> Array:
     """How like `looks` each stored view is; 0 if it is more like one of `unlike`."""
-    likeness, contrast = ((stored @ each.T).max(axis=1, initial=0) for each in (looks, unlike))
-    return np.where(likeness >= contrast, likeness, 0)
+    cosines, contrast = ((stored @ each.T).max(axis=1, initial=0) for each in (looks, unlike))
+    return np.where(cosines >= contrast, cosines, 0)
 
 
 def _thin(db: Connection, owner: int) -> None:
@@ -220,10 +220,10 @@ def _thin(db: Connection, owner: int) -> None:
     views = {view: np.frombuffer(feature, "<f4") for view, feature in rows}
     while len(views) > 1:
         looks = np.array(list(views.values()))
-        likeness = np.triu(looks @ looks.T, 1)
-        if len(views) <= MAX_VIEWS and likeness.max() < _SAME_VIEW:
+        cosines = np.triu(looks @ looks.T, 1)
+        if len(views) <= MAX_VIEWS and cosines.max() < _SAME_VIEW:
             break
-        older = list(views)[likeness.max(axis=1).argmax()]
+        older = list(views)[cosines.max(axis=1).argmax()]
         del views[older]
         db.execute("DELETE FROM views WHERE id = ?", (older,))
 

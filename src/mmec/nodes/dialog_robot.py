@@ -102,10 +102,9 @@ class RosRobot:
         text: str,
         hold_id: int | None,
         pointed: Sample | None,
-        features: bool,
         done: Callable[[Found | None], None],
     ) -> None:
-        request = Ground.Request(expression=text, hold_id=hold_id or 0, features=features)
+        request = Ground.Request(expression=text, hold_id=hold_id or 0)
         request.pointed = _own(pointed).message.regions if pointed else []
         request.interruptible = True
         self._call(

@@ -21,9 +21,10 @@ from mmec.memory.memory import Memory
 from mmec.memory.names import checked_key
 from mmec.memory.store import Store, user_store
 from mmec.msg import LearnedObject, Regions
-from mmec.nodes.base import LATCHED, ModelNode, declare, reporting, run
+from mmec.nodes.base import LATCHED, ModelNode, reporting, run
 from mmec.nodes.convert import jpeg_message, roi_box
 from mmec.nodes.domain_messages import gesture_message, region_message, region_of
+from mmec.nodes.parameters import declare
 from mmec.nodes.reference_eyes import RemoteEyes
 from mmec.reference import sketch
 from mmec.reference.grounder import Grounder, as_regions
@@ -114,8 +115,6 @@ class ReferenceNode(ModelNode):
         sight = replace(sight, regions=[region_of(region) for region in request.pointed])
         grounding, things = grounder.in_picture(expression, sight, inventory, memory)
         frame = sight.frame
-        if request.features:
-            inventory.features(frame.image, [things[index] for index, _ in grounding.candidates])
         found = Regions(
             header=header, hold_id=request.hold_id, image=jpeg_message(header, frame.image)
         )

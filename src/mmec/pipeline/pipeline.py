@@ -18,6 +18,8 @@ from mmec.pointing.gesture import Gesture
 from mmec.pointing.hold import Hold
 from mmec.pointing.sampling import Strategy, sample_stamps
 from mmec.pointing.tracker import Tracker
+from mmec.reference.indirect import Indirect
+from mmec.reference.picture import Sight
 from mmec.regions.finder import RegionFinder
 from mmec.regions.region import Region
 from mmec.runtime.settings import RuntimeSettings
@@ -54,6 +56,7 @@ class Pipeline:
     ) -> None:
         self.preset = preset
         self._runtime = runtime
+        self._indirect = Indirect(runtime)
 
     @cached_property
     def tracker(self) -> Tracker:
@@ -113,6 +116,10 @@ class Pipeline:
         self, u1: str, u2: str, looks: Sequence[Look], cluster_iou: float = 0.5
     ) -> tuple[str, list[Candidate]]:
         """The label, and the candidates in the order in which the robot would ask."""
+        for first in looks[:1]:
+            sight = Sight(first.frame, [(first.frame, first.gesture)], first.regions)
+            if (meant := self._indirect.regions(u2, sight, self.finder)) is not None:
+                looks = [replace(first, regions=meant)]
         resolutions = [
             self.corrector.resolve(u1, u2, each.regions, each.frame.size) for each in looks
         ]

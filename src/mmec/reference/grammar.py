@@ -173,3 +173,8 @@ _ROWS = [
     ("filler", "", _FILLERS),
 ]
 PATTERNS = [(tag, value, re.compile(f"(?:{words})(?= |$)")) for tag, value, words in _ROWS]
+_SPATIAL = "|".join(words for relation, words in _RELATIONS.items() if relation != "on")
+ANY_RELATION = (
+    f"\\b(?:left|right|closest|nearest|{_SPATIAL})\\b.* (?:this|that|it|here|there|pointing)\\b"
+)
+"""Every expression in which a landmark is pointed at matches this."""

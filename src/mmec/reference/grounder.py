@@ -20,9 +20,11 @@ from mmec.reference.settings import ReferenceSettings
 from mmec.reference.weights import load_weights
 from mmec.reference.words import Words
 from mmec.regions.region import Region
+from mmec.regions.siglip import FEATURE_SIZE
 from mmec.runtime.settings import RuntimeSettings
 
 _SURE = 0.6
+_NO_FEATURE = np.zeros(FEATURE_SIZE, np.float32)
 _LIKELY_THINGS = 14
 
 
@@ -92,14 +94,14 @@ class Grounder:
 
 
 def as_regions(grounding: Grounding, things: Sequence[Thing]) -> list[Region]:
-    """The candidates, with their scores as prior. A feature that was never needed is empty."""
+    """The candidates, with their scores as prior. A feature that was never needed is zero."""
     found = [(things[index], score) for index, score in grounding.candidates]
     return [
         Region(
             each.box,
             each.segment.anchor,
             score,
-            np.ravel(() if each.feature is None else each.feature),
+            _NO_FEATURE if each.feature is None else each.feature,
         )
         for each, score in found
     ]

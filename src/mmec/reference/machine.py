@@ -291,8 +291,8 @@ class Machine:
         return counts
 
     def _without_parts(self, state: State) -> State:
-        """Of an object and its parts, only the one that fits best stays."""
-        odds = np.array((state.fit * state.liking).tolist())
+        """Of an object and its parts, only one stays: the larger, unless it fits worse."""
+        odds = np.array((state.fit * state.liking).tolist()) * np.sqrt(self._graph.radius)
         outdone = (self._graph.nested & (odds > odds[:, None])).any(axis=1)
         return state.times(self._array(np.where(outdone, 0.1, 1.0)))
 

@@ -15,9 +15,10 @@ from mmec.regions.sam import BOX_END, BOX_START, FOREGROUND, Sam, View
 PROMPTS = 40
 MAX_SEGMENTS = 22
 _BATCH = 4
+_SMALL_PROMPTS, _LEAST_CONTRAST = 10, 35
 _TWIN_IOU = 0.7
 _MIN_OBJECTNESS = 0.12
-_MIN_DETECTION = 0.5
+_MIN_DETECTION = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +53,7 @@ class Surveyor:
         with self._turn():
             detections = sorted(self._detector(image), key=lambda each: -each.score)
         proposals = self._explore(view, changed)
+        proposals += self._small_things(view, image, proposals, changed)
         wanted = [each.box for each in detections if each.score > _MIN_DETECTION]
         for box in [box for box in wanted if _touches(changed, box, image)][:MAX_SEGMENTS]:
             if all(box.iou(each.box) < _TWIN_IOU or each.quality < 0.5 for each in proposals):
@@ -103,6 +105,36 @@ class Surveyor:
             wanted *= 1 - 0.35 * np.max([0 * wanted, *explained], axis=0)
             proposals += found
         return proposals
+
+    def _small_things(
+        self, view: View, image: Image, found: list[Proposal], changed: Array | None
+    ) -> list[Proposal]:
+        """Prompt at what stands out from its surroundings and has no mask yet, such as a fork."""
+        size = (view.cells,) * 2
+        colors = cv2.cvtColor(
+            cv2.resize(image, size, interpolation=cv2.INTER_AREA), cv2.COLOR_BGR2Lab
+        )
+        contrast = cv2.absdiff(colors, cv2.medianBlur(colors, 15)).sum(axis=2, dtype=np.float32)
+        _, blobs, stats, _ = cv2.connectedComponentsWithStats(
+            (contrast > _LEAST_CONTRAST).view(np.uint8)
+        )
+        explained = np.zeros(size, np.uint8)
+        for each in found:
+            if each.quality > 0.5 and each.mask.mean() < 0.04:
+                explained |= cv2.dilate(each.mask.view(np.uint8), np.ones((3, 3)))
+        contrast *= 1 - explained
+        if changed is not None:
+            contrast *= _shares(changed, view.cells).reshape(size)
+        # An outline of something large is long, and a speck is faint.
+        small = stats[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].max(axis=1) < view.cells / 4
+        merits = (
+            np.bincount(blobs.ravel(), contrast.ravel()) / stats[:, cv2.CC_STAT_AREA].clip(1) ** 0.7
+        )
+        best = [i for i in np.argsort(-merits) if small[i] and merits[i] > 2 * _LEAST_CONTRAST]
+        core = contrast * cv2.blur(contrast, (3, 3))
+        points = [cv2.minMaxLoc(core * (blobs == i))[3] for i in best[:_SMALL_PROMPTS]]
+        prompts = view.to_picture(np.reshape(points, (-1, 1, 2)) + 0.5)
+        return self._decode(view, prompts, np.full((len(points), 1), FOREGROUND)) if points else []
 
 
 def filled(box: Box, anchor: Point, objectness: float = 1.0) -> Segment:

@@ -1,8 +1,9 @@
-"""The bundled demo: "forky" is a toy, and a fork lies nearby.
+"""The bundled demo: "forky" is a toy, and a fork lies nearby. In the end the toy has moved.
 
 The toy is far enough from the person, and from the picture's edge, for the laser to light it.
 """
 
+from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from mmec.simulation.clothes import HAIRS, TROUSERS, Outfit, dress
 from mmec.simulation.recorder import record
 from mmec.simulation.renderer import Light
 from mmec.simulation.room import Surface, make_room
-from mmec.simulation.scene import Scene, Stage
+from mmec.simulation.scene import Scene, Stage, seen_things
 from mmec.simulation.script import Script
 from mmec.simulation.settings import RecordingSettings
 from mmec.simulation.things import OwnShapes
@@ -29,8 +30,9 @@ THINGS = (  # name, colour, x, y and yaw; the target comes first
     ("toy figure", "purple", 0.53, 1.6, -20),
     ("fork", "gray", 0.2, 1.28, 15),
     ("mug", "red", -0.12, 1.42, 0),
-    ("bowl", "blue", 0.8, 1.33, 0),
+    ("bowl", "blue", 0.1, 1.68, 0),
 )
+MOVED = (0.68, 1.3, TABLE.z, -15)  # the toy's next x, y and z, and how far it turns
 
 
 def demo_scene() -> Scene:
@@ -66,4 +68,9 @@ def demo_scene() -> Scene:
 
 def record_demo(out: Path) -> dict[str, Any]:
     """Write the bag `out/bag`, and return its case."""
-    return record(out / "bag", Stage(demo_scene()), SCRIPT, SETTINGS, np.random.default_rng(0))
+    scene = demo_scene()
+    later = replace(scene, things=[scene.things[0].placed(*MOVED), *scene.things[1:]])
+    view = deepcopy(Stage(later).view(0))
+    rng = np.random.default_rng(0)
+    case = record(out / "bag", Stage(scene), SCRIPT, SETTINGS, rng, (view, SCRIPT.u1))
+    return case | {"moved_box": seen_things(later, view)[0].box}

@@ -15,6 +15,7 @@ from mmec.simulation.actor import Action
 from mmec.simulation.bag import open_bag
 from mmec.simulation.camera import Sensor
 from mmec.simulation.layout import random_stage
+from mmec.simulation.renderer import View
 from mmec.simulation.scene import Stage, seen_things
 from mmec.simulation.script import Script, random_script
 from mmec.simulation.settings import RecordingSettings
@@ -37,25 +38,37 @@ def record_random(
 
 
 def record(
-    folder: Path, stage: Stage, script: Script, settings: RecordingSettings, rng: Generator
+    folder: Path,
+    stage: Stage,
+    script: Script,
+    settings: RecordingSettings,
+    rng: Generator,
+    sequel: tuple[View, str] | None = None,
 ) -> dict[str, Any]:
-    """Write the bag `folder`, and return its case."""
+    """Write the bag `folder`, and return its case. A `sequel` is one more view, and a line."""
     scene, unsaid = stage.scene, script.utterances
     sensor = Sensor(scene.camera.intrinsics, scene.noise, rng)
     quality = [cv2.IMWRITE_JPEG_QUALITY, settings.jpeg_quality, cv2.IMWRITE_JPEG_OPTIMIZE, 1]
     duration_s = max(scene.actor.manner.end_s, script.u2_s) + TAIL_S
+
+    def shoot(time_s: float, view: View, with_depth: bool) -> None:
+        bag.camera_info(time_s, scene.camera.intrinsics)
+        if with_depth:
+            bag.depth(time_s, sensor.measure(view.depth_m))
+        bag.image(time_s, cv2.imencode(".jpg", sensor.expose(view.image), quality)[1])
+
     with open_bag(folder) as bag:
         for number in range(math.ceil(duration_s * settings.fps)):
             time_s = number / settings.fps
             while unsaid and unsaid[0].stamp_s <= time_s:
                 bag.utterance(unsaid[0].stamp_s, unsaid.pop(0).text)
-            view = stage.view(time_s)
-            bag.camera_info(time_s, scene.camera.intrinsics)
-            if number % settings.depth_every == 0:
-                bag.depth(time_s, sensor.measure(view.depth_m))
-            bag.image(time_s, cv2.imencode(".jpg", sensor.expose(view.image), quality)[1])
+            shoot(time_s, stage.view(time_s), number % settings.depth_every == 0)
         for utterance in unsaid:
             bag.utterance(utterance.stamp_s, utterance.text)
+        if sequel:
+            later_s = max(duration_s, script.utterances[-1].stamp_s) + 1
+            shoot(later_s, sequel[0], True)
+            bag.utterance(later_s + 1, sequel[1])
     return {"file": folder.name, **_truth(stage, script, settings.fps)}
 
 
