@@ -6,25 +6,38 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad, scaled_dot_product_attention
-from torch.nn.utils import parametrize
 from transformers import T5Model
+from transformers.activations import NewGELUActivation
 
 MASKED = -1e4
-_ENCODER_RANK, _DECODER_RANK = 32, 16
+_RANK = 16
+# The decoder only reads answers off the encoder, for which its first blocks are enough.
+_DECODER_BLOCKS = 2
 
 
-class _LowRank(nn.Module):
+class _Adapted(nn.Module):
     """LoRA, in units of the weight's own spread, which differs widely between T5's layers."""
 
-    def __init__(self, weight: Tensor, rank: int) -> None:
+    def __init__(self, base: nn.Linear) -> None:
         super().__init__()
-        rows, columns = weight.shape
-        self.down = nn.Parameter(torch.randn(rank, columns) / columns**0.5)
-        self.up = nn.Parameter(torch.zeros(rows, rank))
-        self._scale = 16 * float(weight.std())
+        self.base = base
+        self.down = nn.Parameter(torch.randn(_RANK, base.in_features) / base.in_features**0.5)
+        self.up = nn.Parameter(torch.zeros(base.out_features, _RANK))
+        self._scale = 24 * float(base.weight.std())
 
-    def forward(self, weight: Tensor) -> Tensor:
-        return weight + (self._scale * self.up) @ self.down
+    @property
+    def weight(self) -> Tensor:
+        """T5's own layers ask for it."""
+        return self.base.weight
+
+    def forward(self, states: Tensor) -> Tensor:
+        rows = states.flatten(0, -2)
+        result = torch.addmm(self.base(rows), rows @ self.down.T, self.up.T, alpha=self._scale)
+        return result.unflatten(0, states.shape[:-1])
+
+    def merged(self) -> nn.Linear:
+        self.base.weight.data += self._scale * (self.up @ self.down).data
+        return self.base
 
 
 class Backbone(nn.Module):
@@ -32,16 +45,20 @@ class Backbone(nn.Module):
 
     distance_bias: Tensor
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, dropout: float = 0.0) -> None:
         super().__init__()
-        t5: Any = T5Model.from_pretrained(folder, dtype=torch.float32).requires_grad_(False)
+        t5: Any = T5Model.from_pretrained(folder, dtype=torch.float32, dropout_rate=dropout)
+        t5.requires_grad_(False)
         self.width: int = t5.config.d_model
         self.embed = t5.shared
         self.encoder, self.encoder_norm = t5.encoder.block, t5.encoder.final_layer_norm
-        self.decoder, self.decoder_norm = t5.decoder.block, t5.decoder.final_layer_norm
-        for blocks, rank in ((self.encoder, _ENCODER_RANK), (self.decoder, _DECODER_RANK)):
-            for layer in [layer for layer in blocks.modules() if isinstance(layer, nn.Linear)]:
-                parametrize.register_parametrization(layer, "weight", _LowRank(layer.weight, rank))
+        self.decoder = t5.decoder.block[:_DECODER_BLOCKS]
+        self.decoder_norm = t5.decoder.final_layer_norm
+        for name, layer in list(self.named_modules()):
+            if isinstance(layer, nn.Linear):
+                self.set_submodule(name, _Adapted(layer))
+            elif isinstance(layer, NewGELUActivation):  # The same function, in one step.
+                self.set_submodule(name, nn.GELU("tanh"))
         # A table by distance: T5 finds its buckets with logarithms, which bfloat16 would shift.
         self._reach: int = t5.config.relative_attention_max_distance
         bias = self.encoder[0].layer[0].SelfAttention.compute_bias(*[2 * self._reach + 1] * 2)
@@ -49,8 +66,9 @@ class Backbone(nn.Module):
 
     def merge(self) -> None:
         """Fold the adapters into the weights, so that they cost nothing to run."""
-        for layer in [layer for layer in self.modules() if parametrize.is_parametrized(layer)]:
-            parametrize.remove_parametrizations(layer, "weight")
+        for name, layer in list(self.named_modules()):
+            if isinstance(layer, _Adapted):
+                self.set_submodule(name, layer.merged())
 
     def encode(self, text: Tensor, regions: Tensor, mask: Tensor) -> Tensor:
         """Text, then regions. A pair that includes a region gets no position bias."""

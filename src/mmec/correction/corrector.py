@@ -1,6 +1,7 @@
 """The correction model: what an utterance means, and which region a correction is about."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from mmec.correction.inputs import MAX_REGIONS, Inputs, Phrase, caption, inputs
 from mmec.correction.meaning import Meaning, Resolution
 from mmec.correction.prompt import Prompt, Prompter, Span, quote
 from mmec.correction.settings import CorrectionSettings
-from mmec.correction.weights import checked_weights
+from mmec.correction.weights import checked_weights, phrasebook
 from mmec.errors import InputError
 from mmec.regions.region import Region
 from mmec.regions.siglip import TextEncoder
@@ -37,11 +38,19 @@ class Corrector:
         self._network = load(vlt5_recipe(settings), runtime)
         self._prompter = Prompter(model_folder(settings.backbone))
         self._text = TextEncoder(runtime, settings.feature_model)
+        self._phrasebook = phrasebook(checked_weights(settings))
+        self._read_text = lru_cache(maxsize=16)(self._read_words)
 
     def understand(self, u1: str | None, u2: str, confirming: bool = False) -> Meaning:
         """What `u2` does, after `u1`. With `confirming`, the robot has just asked "This one?"."""
-        prompt = self._prompter.prompt(u1, u2, confirming)
-        return self._read(prompt, inputs(prompt)).meaning(self._yes_probability)
+        return self._read_text(u1, u2, confirming).meaning(self._yes_probability)
+
+    def anticipate(self, u1: str) -> None:
+        """Encode the names in the command `u1` now, so that a later `resolve` need not."""
+        text = self._read_text(u1, "no, this one", False)
+        if name := text.name():
+            self._phrase(u1, name)
+            self._phrase(u1, text.rival(name))
 
     def resolve(
         self, u1: str, u2: str, regions: Sequence[Region], size: tuple[int, int]
@@ -51,9 +60,8 @@ class Corrector:
         Only the `MAX_REGIONS` with the highest prior can score. Where `u1` names two objects, the
         regions' look can change the label that `understand` gave.
         """
-        prompt = self._prompter.prompt(u1, u2, False)
-        text = self._read(prompt, inputs(prompt))
-        name = text.name()
+        text = self._read_text(u1, u2, False)
+        prompt, name = text.prompt, text.name()
         if name is None:
             raise InputError(f"The first utterance, {u1!r}, names nothing to correct.")
         if not regions:
@@ -73,7 +81,15 @@ class Corrector:
         return Resolution(quote(u1, label), tuple(scores.tolist()))
 
     def _phrase(self, utterance: str, span: Span | None) -> Phrase | None:
-        return Phrase(span, self._text.encode(caption(quote(utterance, span)))) if span else None
+        if span is None:
+            return None
+        text = caption(quote(utterance, span))
+        known = self._phrasebook.get(text)
+        return Phrase(span, self._text.encode(text) if known is None else known)
+
+    def _read_words(self, u1: str | None, u2: str, confirming: bool) -> Reading:
+        prompt = self._prompter.prompt(u1, u2, confirming)
+        return self._read(prompt, inputs(prompt))
 
     def _read(self, prompt: Prompt, example: Inputs) -> Reading:
         outputs = self._network(*(array[None] for array in example))

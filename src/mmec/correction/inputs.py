@@ -13,6 +13,8 @@ from mmec.regions.siglip import FEATURE_SIZE
 
 MAX_REGIONS = 36
 PHRASES = 3  # The name, a rival name from the first utterance, and the description.
+RIVAL_MARK = 2
+PARTS = 4
 BOX_SIZE = 5
 _LEAST_PRIOR = 1e-5
 
@@ -28,6 +30,7 @@ class Inputs(NamedTuple):
     """One example. Region 0 stands for "none of them"; a prior of zero is padding."""
 
     tokens: Array  # (tokens,)
+    parts: Array  # (tokens,): 1 in the first utterance, 2 in the second, 3 if that answers
     marks: Array  # (tokens,): 1 + the index of the phrase that a token is in, else 0
     phrases: Array  # (PHRASES, FEATURE_SIZE), zero where there is no such phrase
     features: Array  # (1 + regions, FEATURE_SIZE)
@@ -48,7 +51,11 @@ def inputs(
     size: tuple[int, int] = (1, 1),
 ) -> Inputs:
     """`regions` come in order of falling prior, which gives each its id token."""
-    marks = np.zeros(len(prompt.tokens), np.int64)
+    tokens = np.array(prompt.tokens, np.int64)
+    parts, marks = np.zeros_like(tokens), np.zeros_like(tokens)
+    for words, part in ((prompt.words1, 1), (prompt.words2, 2 + prompt.confirming)):
+        if words:
+            parts[words[0].first : words[-1].last + 1] = part
     vectors = np.zeros((PHRASES, FEATURE_SIZE), np.float32)
     for index, phrase in enumerate(phrases):
         if phrase:
@@ -61,7 +68,7 @@ def inputs(
         features[1:] = [region.feature for region in regions]
         boxes[1:] = _box_features(np.array([region.box for region in regions]) / (*size, *size))
     with_none = np.maximum([1 - sum(priors), *priors], _LEAST_PRIOR, dtype=np.float32)
-    return Inputs(np.array(prompt.tokens, np.int64), marks, vectors, features, boxes, with_none)
+    return Inputs(tokens, parts, marks, vectors, features, boxes, with_none)
 
 
 def _box_features(boxes: Array) -> Array:

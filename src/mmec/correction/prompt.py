@@ -61,9 +61,9 @@ class Prompter:
 
     def prompt(self, u1: str | None, u2: str, confirming: bool) -> Prompt:
         u1 = u1 or ""
-        tokens = list(self._tokens("correction visual grounding: first:"))
+        tokens = list(self._tokens("correction:"))
         words1 = self._append(u1, tokens)
-        tokens += self._tokens("robot: this one? answer:" if confirming else "second:")
+        tokens += self._tokens("answer:" if confirming else "then:")
         words2 = self._append(u2, tokens)
         return Prompt(u1, u2, confirming, [*tokens, _END], words1, words2)
 

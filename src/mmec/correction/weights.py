@@ -1,14 +1,16 @@
 """The file that holds the trained part of the correction model."""
 
+import json
 from pathlib import Path
 
 from safetensors import SafetensorError, safe_open
 
 from mmec.correction.settings import CorrectionSettings
 from mmec.errors import ModelError
+from mmec.geometry import Array
 
 SHIPPED = Path(__file__).parents[1] / "assets" / "correction.safetensors"
-FORMAT = "mmec-vlt5-1"
+FORMAT = "mmec-vlt5-2"
 
 
 def checked_weights(settings: CorrectionSettings) -> Path:
@@ -30,3 +32,10 @@ def checked_weights(settings: CorrectionSettings) -> Path:
                 "Train weights for it with `mmec train`."
             )
     return path
+
+
+def phrasebook(weights: Path) -> dict[str, Array]:
+    """SigLIP's vectors for common names and descriptions, which then take no time to encode."""
+    with safe_open(weights, "numpy") as file:
+        captions = json.loads(file.metadata()["captions"])
+        return dict(zip(captions, file.get_tensor("phrasebook"), strict=True))

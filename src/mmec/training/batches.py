@@ -1,5 +1,6 @@
 """Examples as padded tensors. Each step's batch depends only on the seed and the step."""
 
+import math
 from collections.abc import Sequence
 from random import Random
 from typing import NamedTuple
@@ -8,7 +9,6 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
-from torch.utils.data import Dataset
 
 from mmec.correction.decoding import ACTS
 from mmec.correction.inputs import MAX_REGIONS, Phrase, inputs
@@ -21,13 +21,16 @@ from mmec.training.settings import TrainingSettings
 from mmec.training.speech import Utterance
 
 IGNORED = -100  # The default `ignore_index` of torch's cross entropy.
-_LONGEST_TOKENS = 88
+_LONGEST_TOKENS = 64
+_SCENES = 128
+_MOST_REGIONS = (6,) * 12 + (8, 8, 12, MAX_REGIONS)
 
 
 class Batch(NamedTuple):
     inputs: list[Tensor]
     acts: Tensor
     pointers: Tensor
+    rivals: Tensor  # The same, but for the other object where nothing tells the two apart.
     regions: Tensor  # A distribution for each example, or zeros where none is to be learned.
 
 
@@ -37,7 +40,7 @@ def prompt_of(example: Example, prompter: Prompter) -> Prompt:
 
 
 def collate(examples: Sequence[Example], prompts: Sequence[Prompt]) -> Batch:
-    rows, pointers, targets = [], [], []
+    rows, pointers, rivals, targets = [], [], [], []
     for example, prompt in zip(examples, prompts, strict=True):
         dialogue = example.dialogue
         spans = _spans(dialogue.u1, prompt.words1) | _spans(dialogue.u2, prompt.words2)
@@ -50,44 +53,62 @@ def collate(examples: Sequence[Example], prompts: Sequence[Prompt]) -> Batch:
             for role in (("rival", "name", "phrase") if named else ("name", "rival", "phrase"))
         ]
         rows.append(inputs(prompt, phrases, example.regions, example.size))
-        corrects = dialogue.act is Act.CORRECTION
-        name = spans.get(dialogue.meant) if corrects or "rival" not in spans else None
-        nothing = len(prompt.tokens) - 1 if corrects else IGNORED
-        pointers.append([*_ends(name, IGNORED), *_ends(spans.get("phrase"), nothing)])
+        nothing = len(prompt.tokens) - 1 if dialogue.act is Act.CORRECTION else IGNORED
+        name, phrase = spans.get(dialogue.meant), _ends(spans.get("phrase"), nothing)
+        decided = example.target is not None or dialogue.kind in NAMED_AGAIN
+        pointers.append([*_ends(name, IGNORED), *phrase])
+        rivals.append([*_ends(name if decided else spans.get("rival", name), IGNORED), *phrase])
         none = np.zeros(1 + len(example.regions))
         targets.append(none if example.target is None else example.target)
     return Batch(
         [_padded(column) for column in zip(*rows, strict=True)],
         torch.tensor([ACTS.index(example.dialogue.act) for example in examples]),
         torch.tensor(pointers),
+        torch.tensor(rivals),
         _padded(targets).float(),
     )
 
 
-class Batches(Dataset[Batch]):
-    """Every third batch has regions, so that the others need no padding for them."""
+class Batches:
+    """Each step's examples, in `pieces` of like length, so that little time goes on padding.
+
+    The first `text_steps` have no regions. After them, every fourth step has.
+    """
 
     def __init__(
-        self, grammar: Grammar, scenes: Scenes, prompter: Prompter, settings: TrainingSettings
+        self,
+        grammar: Grammar,
+        scenes: Scenes,
+        prompter: Prompter,
+        settings: TrainingSettings,
+        pieces: int,
     ) -> None:
         self._grammar, self._scenes, self._prompter = grammar, scenes, prompter
-        self._settings = settings
+        self._settings, self._piece = settings, math.ceil(settings.batch / pieces)
 
-    def __getitem__(self, step: int) -> Batch:
-        rng = Random(f"{self._settings.seed}/{step}")
-        most = 0 if step % 3 else rng.choice((6, 6, 6, 6, 8, 8, 12, MAX_REGIONS))
-        examples: list[Example] = []
-        prompts = []
-        while len(examples) < self._settings.batch:
+    def step(self, step: int) -> list[Batch]:
+        rng, size = Random(f"{self._settings.seed}/{step}"), self._settings.batch
+        text_only = step < self._settings.text_steps or step % 4
+        most = 0 if text_only else rng.choice(_MOST_REGIONS)
+        rows: list[tuple[Example, Prompt]] = []
+        while len(rows) < size:
             example = self._example(rng, most)
             prompt = prompt_of(example, self._prompter)
             if len(prompt.tokens) <= _LONGEST_TOKENS:
-                examples.append(example)
-                prompts.append(prompt)
-        return collate(examples, prompts)
+                rows.append((example, prompt))
+        rows.sort(key=lambda row: len(row[1].tokens))
+        pieces = (rows[start : start + self._piece] for start in range(0, size, self._piece))
+        return [collate(*zip(*piece, strict=True)) for piece in pieces]
+
+    def scenes(self, step: int) -> Batch:
+        """Corrections with regions only, for `fit_evidence`."""
+        rng = Random(f"{self._settings.seed}/scenes/{step}")
+        most = rng.choice(_MOST_REGIONS)
+        examples = [self._scenes.example(rng, most, rough=False) for _ in range(_SCENES)]
+        return collate(examples, [prompt_of(example, self._prompter) for example in examples])
 
     def _example(self, rng: Random, most: int) -> Example:
-        if most and rng.random() < 0.9:
+        if most and rng.random() < 0.7:
             return self._scenes.example(rng, most)
         dialogue = Writer(self._grammar, rng).dialogue()
         if most and dialogue.act is not Act.CORRECTION:  # People point without correcting, too.

@@ -34,6 +34,13 @@ _PRONOUNS = {"it", "them", "me", "one", "this", "that"}
 
 def human_rules(folder: Path, held_out: bool) -> dict[str, list[str]]:
     """Grammar rules made of the sets that may train: their training part, or the rest."""
+    try:
+        return _rules(folder, held_out)
+    except (KeyError, ValueError) as error:
+        raise InputError(f"A set in '{folder}' lacks a column or is damaged: {error!r}") from error
+
+
+def _rules(folder: Path, held_out: bool) -> dict[str, list[str]]:
     intents: dict[str, list[str]] = {}
     for file in ("clinc150_subset.tsv", "hwu64_general.tsv"):
         for row in table(folder / file):
@@ -99,7 +106,7 @@ def _marked(row: dict[str, Any]) -> Iterator[str]:
     if len(objects) == 1 and objects[0]["head"] in tokens[objects[0]["start"] : objects[0]["end"]]:
         start = objects[0]["start"]
         end = tokens.index(objects[0]["head"], start) + 1
-        while start < end - 1 and tokens[start] in _ARTICLES:
+        while start < end - 1 and tokens[start] in {"for", *_ARTICLES}:
             start += 1
         if tokens[end : end + 1] not in (["of"], ["and"]):
             name = " ".join(tokens[start:end])

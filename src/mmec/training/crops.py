@@ -22,7 +22,7 @@ from mmec.training.colours import colour_of
 # COCO's licence ids for CC BY, no known restrictions, and US government work.
 _PERMISSIVE = (4, 7, 8)
 _SMALLEST_PX = 16
-_HELD_OUT_PHOTOS = 120
+_HELD_OUT_PHOTOS = 40
 _SCALES = (1.0, 0.6, 0.35)  # A robot sees objects from further off than a photographer does.
 
 
@@ -86,14 +86,14 @@ def _encode(coco: dict[str, Any], folder: Path, encoder: RegionEncoder, stored: 
             raise InputError(f"Cannot read the photo '{folder / image['file_name']}'.")
         size, trains = picture.shape[1::-1], _may_train(image)
         # The few everyday photos that may train give more regions than tools and renders do.
-        count = 14 if trains and "license" in image else 5
+        count = (12 if "license" in image else 2) if trains else 5
         rng = Random(image["file_name"])
-        for scale in _SCALES if trains else _SCALES[:1]:
-            boxes = list(_boxes(objects[image["id"]], size, count, rng))
-            crops = [(kind, name, colour_of(picture, box), box) for kind, name, box in boxes]
-            index.append((size, crops, not trains))
-            small = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-            features.append(encoder.encode(cv2.resize(small, size), [box for *_, box in boxes]))
+        boxes = list(_boxes(objects[image["id"]], size, count, rng))
+        crops = [(kind, name, colour_of(picture, box), box) for kind, name, box in boxes]
+        index.append((size, crops, not trains))
+        scale = rng.choice(_SCALES) if trains else 1.0
+        small = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        features.append(encoder.encode(cv2.resize(small, size), [box for *_, box in boxes]))
     partial = stored.with_suffix(".partial.npz")
     np.savez(partial, index=json.dumps(index), features=np.concatenate(features, dtype=np.float16))
     partial.rename(stored)
@@ -107,7 +107,7 @@ def _boxes(
         yield "object", name, box
         if rng.random() < 0.35:
             yield "part", name, _inside(box, rng.uniform(0.3, 0.7), rng.uniform(0.3, 0.7), rng)
-    for _ in range(count * count // 16):
+    for _ in range(count * count // 26):
         box = _inside(Box(0, 0, *size), rng.uniform(0.06, 0.45), rng.uniform(0.06, 0.45), rng)
         if all(box.iou(other) < 0.3 for _, other in objects):
             yield "background", "", box

@@ -10,6 +10,8 @@ from mmec.training.speech import Utterance, parse, roughen, unmarked
 
 NAMED_AGAIN = ("restated", "relesson", "placed")
 """The kinds of correction whose words say which of two objects they are about."""
+RIVAL_SHARE = 0.15
+"""Otherwise people mostly mean the one that is acted on, and this often the other."""
 
 _CORRECTIONS = {"correction": 52, "described": 20, "restated": 19, "denial": 4}
 _CORRECTIONS |= {"relesson": 3, "placed": 2}
@@ -94,16 +96,18 @@ class Writer:
         confirming: bool = False,
         described: bool | None = None,
     ) -> Dialogue:
-        """A correction about `name`. The first utterance may mention `other` as well."""
+        """A correction about `name`. The first utterance may mention `other` as well.
+
+        `described` is given for a correction that comes with regions.
+        """
         kind = self._pick(_CORRECTIONS)
         if described is not None and described != (kind == "described"):
             kind = "described" if described else "correction"
         if confirming and kind == "denial":
             kind = "correction"
-        # Of two objects, people mostly correct the one acted on, unless they name the other.
-        named = kind in NAMED_AGAIN
-        second = kind == "placed" or self._chance(0.5 if named else 0.15)
-        forms = _FORMS | {"human": 5 * (described is None), "landmark": 10 if named else 0}
+        named, seen = kind in NAMED_AGAIN, described is not None
+        second = kind == "placed" or self._chance(0.5 if named else RIVAL_SHARE * seen)
+        forms = _FORMS | {"human": 0 if seen else 5, "landmark": 10 if named else 0}
         u1, slots = self._first(name, other, {"placed": 1} if kind == "placed" else forms, second)
         slots["DESC"] = f"<phrase:{description or self._say('description', slots)}>"
         if kind == "relesson":

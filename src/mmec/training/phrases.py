@@ -13,7 +13,7 @@ from mmec.regions.siglip import TextEncoder
 from mmec.training.crops import Photo
 from mmec.training.grammar import Grammar
 
-_INVENTED = 300
+_INVENTED = 100
 
 
 class Phrases:
@@ -37,10 +37,9 @@ class Phrases:
         labelled = {
             f"{colour} {crop.name}".strip() for crop in crops for colour in ("", crop.colour)
         }
-        phrases = (
-            self.things + self.nicknames + self.invented + self.looks + self.large + self.small
-        )
-        self._vectors = _vectors({caption(p) for p in [*phrases, *labelled]}, stored, encoder)
+        self.common = self.things + self.looks + self.large + self.small
+        phrases = [*self.common, *self.nicknames, *self.invented, *labelled]
+        self._vectors = _vectors(set(map(caption, phrases)), stored, encoder)
 
     def __getitem__(self, phrase: str) -> Array:
         return self._vectors[caption(phrase)]

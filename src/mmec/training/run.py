@@ -11,6 +11,8 @@ import torch
 from safetensors.torch import save
 from transformers.utils import logging
 
+from mmec.correction.evidence import Evidence
+from mmec.correction.inputs import caption
 from mmec.correction.prompt import Prompter
 from mmec.correction.settings import CorrectionSettings
 from mmec.correction.vlt5 import VLT5, trained_model
@@ -27,7 +29,7 @@ from mmec.training.grammar import Grammar
 from mmec.training.phrases import Phrases
 from mmec.training.scenes import Scenes
 from mmec.training.settings import TrainingSettings
-from mmec.training.trainer import fit
+from mmec.training.trainer import fit, fit_evidence
 from mmec.training.validation import Validator
 
 
@@ -67,17 +69,24 @@ class Run:
         photos = [photo for photo in self._photos if not photo.held_out]
         scenes = Scenes(photos, self._phrases, self._grammar)
         torch.manual_seed(settings.seed)
-        vocabulary = torch.tensor(self._phrases.matrix(self._phrases.things))
-        model = VLT5(self._backbone, vocabulary).to(self._device)
-        batches = Batches(self._grammar, scenes, self._prompter, settings)
-        fit(model, batches, settings, self._folder / "checkpoint.pt", checkpoint_steps)
+        evidence = Evidence(torch.tensor(self._phrases.matrix(self._phrases.things)))
+        model = VLT5(self._backbone, evidence, settings.dropout)
+        pieces = 1 if self._device == "cuda" else 4
+        batches = Batches(self._grammar, scenes, self._prompter, settings, pieces)
+        checkpoint = self._folder / "checkpoint.pt"
+        if not checkpoint.exists():
+            fit_evidence(evidence, batches, settings.evidence_steps)
+        fit(model.to(self._device), batches, settings, checkpoint, checkpoint_steps)
+        common = self._phrases.common
         metadata = {
             "format": FORMAT,
             "backbone": self._models.backbone,
             "feature_model": self._models.feature_model,
             "training": json.dumps(asdict(settings)),
+            "captions": json.dumps([caption(phrase) for phrase in common]),
         }
         trained = {name: value.half().cpu() for name, value in model.trained_part().items()}
+        trained["phrasebook"] = torch.tensor(self._phrases.matrix(common)).half()
         self.weights.write_bytes(save(trained, metadata))
 
     def validate(self, count: int) -> dict[str, Any]:

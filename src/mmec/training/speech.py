@@ -8,7 +8,7 @@ from mmec.training.grammar import Grammar
 
 _MARK = re.compile(r"<(\w+):([^>]*)>")
 _CHUNK = re.compile(r"(?:<[^>]*>|[^\s<])+")
-_CLITIC = re.compile(r" ('(?:s|d|re|m|ll|ve)\b)")
+_CLITIC = re.compile(r" ('(?:s|d|re|m|ll|ve)\b|n't\b)")
 _FORMS = [
     ("that's", "that is"),
     ("it's", "it is"),

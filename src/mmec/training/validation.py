@@ -18,7 +18,7 @@ from mmec.correction.vlt5 import VLT5
 from mmec.regions.region import Region
 from mmec.training.batches import collate, prompt_of
 from mmec.training.corpora import table
-from mmec.training.dialogues import NAMED_AGAIN, Dialogue, Name, Writer
+from mmec.training.dialogues import Dialogue, Name, Writer
 from mmec.training.grammar import Grammar
 from mmec.training.phrases import Phrases
 from mmec.training.scenes import NAMINGS, Example, Scenes
@@ -45,8 +45,6 @@ class Validator:
         """The share with the right act and the exact label, for each kind of utterance."""
         writer = Writer(grammar, self._rng)
         dialogues = [writer.dialogue() for _ in range(8 * self._count)]
-        # Where nothing names the second of two objects, no reader of the text could know.
-        dialogues = [d for d in dialogues if d.meant == "name" or d.kind in NAMED_AGAIN]
         right, false_yes = defaultdict(list), []
         for dialogue, meaning in zip(dialogues, self._meanings(dialogues), strict=True):
             good = self._judge("templates", dialogue, meaning, meaning == dialogue.meaning)
@@ -166,7 +164,7 @@ class Validator:
             part = examples[start : start + _BATCH]
             prompts = [prompt_of(example, self._prompter) for example in part]
             with torch.inference_mode():
-                device = self._model.vocabulary.device
+                device = self._model.queries.device
                 outputs = self._model(*(x.to(device) for x in collate(part, prompts).inputs))
             for prompt, *logits in zip(prompts, *(x.cpu().numpy() for x in outputs), strict=True):
                 yield Reading(prompt, *logits)
