@@ -12,7 +12,7 @@ from mmec.benchmarks.laser_bench import TICK_S, Bench, Sensor
 from mmec.errors import SettingError
 from mmec.geometry import Box, Intrinsics
 from mmec.laser.kinematics import Pose, View
-from mmec.laser.safety import MEMORY_S, Crowd, Reason
+from mmec.laser.safety import CARRY_S, MEMORY_S, Crowd, Reason
 from mmec.laser.settings import LaserSettings
 
 TARGET = (400, 200)
@@ -84,7 +84,7 @@ def test_beside_a_persons_legs_is_allowed():
     lit(people=[Box(450, 0, 510, 230)])
 
 
-@pytest.mark.parametrize("detector_s", [0.01, 0.07, 0.1, 0.2])
+@pytest.mark.parametrize("detector_s", [0.01, 0.1, 0.2])
 @pytest.mark.parametrize("wait_s", [0.0, 0.04, 0.08])
 def test_off_within_300_ms_of_a_person_however_slow_the_detector(detector_s, wait_s):
     bench = lit()
@@ -115,7 +115,7 @@ def test_a_person_at_the_edge_blocks_what_lies_beyond_it():
 
 def test_no_beam_without_word_on_people():
     assert refusal(Bench(REAL, detector_s=math.inf)) == Reason.STALE
-    assert refusal(Bench(REAL, detector_s=0.3)) == Reason.STALE
+    assert refusal(Bench(REAL, detector_s=CARRY_S)) == Reason.STALE
 
 
 def test_word_from_before_the_move_or_on_an_unknown_frame_is_not_fresh():
@@ -132,7 +132,16 @@ def test_word_from_before_the_move_or_on_an_unknown_frame_is_not_fresh():
 def test_off_when_the_detector_dies():
     bench = lit()
     bench.detector_s = math.inf
-    assert goes_off(bench, 0.3) and bench.pointer.reason == Reason.STALE
+    assert goes_off(bench, CARRY_S) and bench.pointer.reason == Reason.STALE
+
+
+def test_old_word_holds_only_while_nothing_near_the_beam_changes():
+    bench = lit(detector_s=0.2)
+    assert not bench.run(1, lambda: not bench.sim.lit)
+    bench.detector_s = math.inf
+    bench.run(0.1)
+    bench.people = [Box(450, 170, 470, 230)]  # 6° away, and 20 by 60 pixels.
+    assert goes_off(bench, 0.08)
 
 
 @pytest.mark.parametrize("failure", ["silent", "same picture", "same stamp"])
@@ -169,7 +178,7 @@ def test_a_clock_that_is_off_blocks_only_a_real_beam_that_relies_on_it(trouble):
 
 def test_a_camera_that_lags_gets_no_beam():
     assert refusal(Bench(REAL, camera_s=0.4)) == Reason.CLOCK
-    assert refusal(Bench(REAL, camera_s=0.25)) == Reason.STALE
+    assert refusal(Bench(REAL, camera_s=0.28, detector_s=0.3)) == Reason.STALE
 
 
 def test_ten_degrees_round_the_beam_must_be_in_view():

@@ -64,8 +64,8 @@ def test_it_hears_the_person_and_not_itself(stage, tmp_path, monkeypatch):
 
 def test_a_file_plays_once_the_graph_listens(stage, tmp_path):
     save_sound(tmp_path / "a.wav", np.pad(espeak()("bring me the red cup"), (RATE_HZ // 4, 0)))
-    stage.start("voice", microphone=tmp_path / "a.wav", speaker="true")
-    missing = stage.start("voice", microphone=tmp_path / "missing.wav", speaker="true")
+    stage.start("voice", microphone=tmp_path / "a.wav", speaker="cat")
+    missing = stage.start("voice", microphone=tmp_path / "missing.wav", speaker="cat")
     stage.expect(lambda: missing.poll() == EXIT_REFUSED)
     stage.expect(lambda: stage.count_publishers("utterance_stamped"), 300)
     assert not stage.run(2.0, lambda: stage.heard)

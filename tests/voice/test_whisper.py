@@ -34,7 +34,8 @@ def test_learned_names_are_spelt_as_they_were_learned(whisper):
 def test_a_flood_of_odd_names_does_no_harm(whisper):
     names = ["<|endoftext|>", "üñï", *(f"Thing{n}" for n in range(500))]
     assert (
-        words(whisper.transcribe(spoken("bring me the red cup"), names)) == "bring me the red cup"
+        words(whisper.transcribe(spoken("please open the window"), names))
+        == "please open the window"
     )
 
 
@@ -74,10 +75,10 @@ def write_video(path, sound=None):
 
 
 def test_the_sound_track_of_a_video(tmp_path):
-    first, second = spoken("bring me the red cup"), spoken("no, I meant this one")
+    first, second = spoken("please open the window"), spoken("no, I meant this one")
     write_video(path := tmp_path / "a: b.mp4", np.concatenate([first, second[:-RATE_HZ]]))
     heard = transcribe_file(path, CPU)
-    assert [words(each.text) for each in heard] == ["bring me the red cup", "no i meant this one"]
+    assert [words(each.text) for each in heard] == ["please open the window", "no i meant this one"]
     middles_s = np.array([len(first) / 2, len(first) + len(second) / 2]) / RATE_HZ
     assert [each.stamp_s for each in heard] == pytest.approx(middles_s, abs=0.3)
     assert describe({"source": str(path), "voice": "true"}).nodes["voice"]["microphone"] == str(

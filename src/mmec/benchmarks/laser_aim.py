@@ -1,7 +1,11 @@
-"""How well and how soon the simulated head puts its dot on a target."""
+"""How well and how soon the simulated head puts its dot on a target.
+
+`python -m mmec.benchmarks.laser_aim [COCO_FOLDER]`
+"""
 
 import json
 import math
+import sys
 from collections.abc import Iterator
 from itertools import cycle, islice
 from pathlib import Path
@@ -85,3 +89,7 @@ def _real_targets(folder: Path, random: np.random.Generator) -> Iterator[tuple[I
         scale = _WIDTH_PX / image.shape[1]
         box = boxes[random.integers(len(boxes))]
         yield cv2.resize(image, None, fx=scale, fy=scale), Box(*(scale * edge for edge in box))
+
+
+if __name__ == "__main__":
+    print(json.dumps(aiming(Path(sys.argv[1]) if sys.argv[1:] else None), indent=2))

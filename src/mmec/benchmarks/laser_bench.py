@@ -55,7 +55,7 @@ class Answer:
 class Bench:
     """Runs a simulated head, or the real drivers in `head`. Any field may change during a run.
 
-    `people` are true boxes in `scene`; a `detector` takes their place. `pace` is called between
+    `people` are true boxes, drawn as shadows on `scene`; a `detector` takes their place. `pace` is called between
     ticks with the bench's time, and returns the next.
     """
 
@@ -164,7 +164,10 @@ class Bench:
 
     def _expose(self) -> None:
         truth = self.sim.truth
-        source = Frame(self.scene, 0.0, intrinsics=self.intrinsics)
+        scene = self.scene.copy() if self.people else self.scene
+        for person in self.people:
+            person.cut(scene)[:] //= 2
+        source = Frame(scene, 0.0, intrinsics=self.intrinsics)
         image = self.camera(render(source, truth, math.radians(self.settings.fov_deg)).image)
         if image is not None:
             frame = Frame(image, self.now + self.clock_offset_s, intrinsics=self.intrinsics)

@@ -4,12 +4,12 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mmec.geometry import Box, Image
+from mmec.geometry import Array, Box, Image
 from mmec.laser import vision
 from mmec.laser.frames import FrameLog, FreezeCheck, Shot
 from mmec.laser.head import Head
 from mmec.laser.kinematics import Pose, Rig, View, camera_of, within_limits
-from mmec.laser.safety import FRESH_S, IN_VIEW_RAD, Crowd, Reason, margin_rad
+from mmec.laser.safety import CARRY_S, FRESH_S, IN_VIEW_RAD, Crowd, Reason, margin_rad
 from mmec.laser.settings import LaserSettings
 from mmec.media.stream import Frame
 
@@ -55,6 +55,8 @@ class Interlock:
         self._rest_pose = head.mount.pose
         self._settled_s = math.inf
         self._shaken_s = self._checked_s = -math.inf
+        self._calm: Array | None = None
+        self._calm_from_s = self._calm_until_s = math.inf
         self._first_lit_s: float | None = None
         self._previous: Image | None = None
         self._blind = self._clock_off = False
@@ -106,6 +108,12 @@ class Interlock:
             before = frame.image if self._previous is None else self._previous
             if vision.shift_px(before, frame.image) > camera.fx * _SHAKE_RAD:
                 self._shaken_s = taken_s
+            around = vision.surroundings(frame.image, view, self.rig.beam(self._rest_pose))
+            if not vision.is_unchanged(self._calm, around):
+                self._calm, self._calm_from_s = around, taken_s
+            self._calm_until_s = taken_s
+        else:
+            self._calm, self._calm_from_s = None, math.inf
         self._previous = frame.image
 
     def note_people(self, stamp_s: float, boxes: Sequence[Box], now: float) -> None:
@@ -145,7 +153,10 @@ class Interlock:
             return Reason.PERSON
         if self._clock_off:
             return Reason.CLOCK
-        if now - self._checked_s >= FRESH_S or self._checked_s < self._settled_s:
+        # In a sweep the beam may be anywhere, so no part of the picture can stand for the rest.
+        carried = self._checked_s >= max(self._calm_from_s, now - CARRY_S) and not self.sweeping
+        known_s = self._calm_until_s if carried else self._checked_s
+        if now - known_s >= FRESH_S or self._checked_s < self._settled_s:
             return Reason.STALE
         if self._checked_s <= self._shaken_s:
             return Reason.MOVING

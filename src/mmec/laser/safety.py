@@ -11,6 +11,8 @@ from mmec.laser.settings import LaserSettings
 
 FRESH_S = 0.3
 """The oldest that the word on people may be, from the frame's exposure."""
+CARRY_S = 0.55
+"""Up to this age, that word also holds for newer frames in which nothing near the beam changed."""
 IN_VIEW_RAD = math.radians(10.0)
 """This much round the beam must be in the picture."""
 MEMORY_S = 3.0

@@ -12,6 +12,8 @@ _DOT_CONTRAST = 12.0  # Grey levels above its surroundings, after smoothing.
 _DOT_RAD = math.radians(0.2)
 _PATCH_RAD = math.radians(7.0)
 _SEARCH_RAD = math.radians(5.0)
+_SURROUNDINGS_RAD = math.radians(12.0)
+_DOT_CELLS = 9
 _THUMBNAIL = (160, 120)
 
 
@@ -72,6 +74,22 @@ def shift_px(before: Image, after: Image) -> float:
     height, width = after.shape[:2]
     shift = math.hypot(x * width / _THUMBNAIL[0], y * height / _THUMBNAIL[1])
     return shift if response > 0.3 else 0.0
+
+
+def surroundings(image: Image, view: View, beam: Array) -> Array | None:
+    """A coarse picture of the 12° round the beam, in cells of 0.75°."""
+    pixel = view.pixel(beam)
+    if pixel is None:
+        return None
+    window = Box(*pixel, *pixel).grown(view.camera.fx * math.tan(_SURROUNDINGS_RAD))
+    return cv2.resize(window.cut(image), (32, 32), interpolation=cv2.INTER_AREA)
+
+
+def is_unchanged(before: Array | None, after: Array | None) -> bool:
+    """Whether two `surroundings` differ by no more than the dot."""
+    if before is None or after is None:
+        return False
+    return np.count_nonzero(cv2.absdiff(before, after).max(axis=2) > 10) <= _DOT_CELLS
 
 
 def is_blind(image: Image) -> bool:
