@@ -30,6 +30,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
             default=spec.default,
             help=f"{spec.metadata['description']} Default: %(default)s",
         )
+    add(
+        "--tune",
+        nargs="?",
+        const="",
+        metavar="WEIGHTS",
+        help="start from these weights, or from the shipped ones, and not from plain T5",
+    )
     add("--backbone", default=CorrectionSettings.backbone, help="a T5: hub name or folder")
     add("--feature-model", default=CorrectionSettings.feature_model, help="a SigLIP, likewise")
     add("--device", choices=DEVICES, default=RuntimeSettings.device)
@@ -52,9 +59,9 @@ def run(args: argparse.Namespace) -> int:
         raise SettingError("--checkpoint-steps must be at least 1, and --validate at least 0.")
     from mmec.training.run import Run  # Here, so that --help need not wait for torch.
 
-    models = CorrectionSettings(backbone=args.backbone, feature_model=args.feature_model)
+    models = CorrectionSettings(args.backbone, args.tune or "", args.feature_model)
     training = Run(args.out, args.language, args.photos, models, RuntimeSettings(args.device))
-    training.train(settings, args.checkpoint_steps)
+    training.train(settings, args.checkpoint_steps, tune=args.tune is not None)
     report = training.validate(args.validate) if args.validate else {}
     if args.json:
         print(json.dumps({"weights": str(training.weights), **report}))

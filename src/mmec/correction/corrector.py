@@ -41,9 +41,15 @@ class Corrector:
         self._phrasebook = phrasebook(checked_weights(settings))
         self._read_text = lru_cache(maxsize=16)(self._read_words)
 
-    def understand(self, u1: str | None, u2: str, confirming: bool = False) -> Meaning:
-        """What `u2` does, after `u1`. With `confirming`, the robot has just asked "This one?"."""
-        return self._read_text(u1, u2, confirming).meaning(self._yes_probability)
+    def understand(
+        self, u1: str | None, u2: str, confirming: bool = False, strays: bool = False
+    ) -> Meaning:
+        """What `u2` does, after `u1`. With `confirming`, the robot has just asked "This one?".
+
+        A yes, no or "stop" to no question is a command, unless `strays` asks to tell it apart:
+        the utterance to correct is still the one before it.
+        """
+        return self._read_text(u1, u2, confirming).meaning(self._yes_probability, strays)
 
     def anticipate(self, u1: str) -> None:
         """Encode the names in the command `u1` now, so that a later `resolve` need not."""

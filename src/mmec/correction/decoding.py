@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mmec.correction.meaning import Act, Meaning
+from mmec.correction.meaning import ANSWERS, Act, Meaning
 from mmec.correction.prompt import Prompt, Span, Word, quote
 from mmec.geometry import Array
 
 ACTS = tuple(Act)
-_ANSWERS = (Act.YES, Act.NO, Act.ABORT)
 _LONGEST_WORDS = 30
 # Less likely than this, a second object in the first utterance is not worth SigLIP's time.
 _RIVAL_PROBABILITY = 0.03
@@ -35,7 +34,7 @@ class Reading:
     pointers: Array
     regions: Array
 
-    def meaning(self, yes_probability: float) -> Meaning:
+    def meaning(self, yes_probability: float, strays: bool = False) -> Meaning:
         """An act that the situation rules out, or a doubtful yes, is a command."""
         prompt, probabilities = self.prompt, softmax(self.acts)
         act = ACTS[int(probabilities.argmax())]
@@ -46,7 +45,7 @@ class Reading:
         if act in (Act.TEACH, Act.POINT) and (span := _best(prompt.words2, self.pointers[2:])):
             return Meaning(act, quote(prompt.u2, span))
         doubtful = act is Act.YES and probabilities.max() < yes_probability
-        if act in _ANSWERS and prompt.confirming and not doubtful:
+        if act in ANSWERS and (prompt.confirming or strays) and not doubtful:
             return Meaning(act)
         return Meaning(Act.COMMAND)
 

@@ -16,6 +16,9 @@ class Act(StrEnum):
     ABORT = "abort"
 
 
+ANSWERS = (Act.YES, Act.NO, Act.ABORT)
+
+
 @dataclass(frozen=True)
 class Meaning:
     """`label` is a span of the person's own words, or None for an act that names nothing.

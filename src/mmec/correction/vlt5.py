@@ -108,11 +108,14 @@ def _point(queries: Tensor, keys: Tensor) -> Tensor:
     return logits
 
 
+def learned_part(weights: str) -> dict[str, Tensor]:
+    """A weights file without its SigLIP vectors."""
+    return {k: v for k, v in load_file(weights).items() if k not in ("phrasebook", _VOCABULARY)}
+
+
 def trained_model(folder: Path, weights: str) -> VLT5:
-    trained = load_file(weights)
-    del trained["phrasebook"]
-    model = VLT5(folder, Evidence(trained[_VOCABULARY]))
-    model.restore(trained)
+    model = VLT5(folder, Evidence(load_file(weights)[_VOCABULARY]))
+    model.restore(learned_part(weights))
     model.t5.merge()
     return model.eval()
 

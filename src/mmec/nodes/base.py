@@ -20,7 +20,7 @@ from rclpy.signals import SignalHandlerOptions
 from mmec.errors import EXIT_REFUSED, MmecError
 from mmec.graph.nodes import NODES, parameters
 from mmec.nodes.health import health
-from mmec.nodes.parameters import declare, refuse_misspelt  # noqa: F401
+from mmec.nodes.parameters import refuse_misspelt
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 STEADY = Clock(clock_type=ClockType.STEADY_TIME)

@@ -16,9 +16,10 @@ from mmec.media.sources import read
 from mmec.media.stream import Excerpt, Frame, Utterance
 from mmec.media.video import read_device
 from mmec.msg import DialogState
-from mmec.nodes.base import LATCHED, STEADY, declare, run
+from mmec.nodes.base import LATCHED, STEADY, run
 from mmec.nodes.convert import image_message, info_message, jpeg_message, time_message
 from mmec.nodes.health import health
+from mmec.nodes.parameters import declare
 from mmec.nodes.sim_view import SimView
 
 _DEPTH_PERIOD_S = 0.2

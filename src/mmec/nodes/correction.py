@@ -1,16 +1,20 @@
-"""The `correction` node: VL-T5 behind two services. It keeps no state."""
+"""The `correction` node: VL-T5 behind two services. It keeps only caches."""
 
 import time
 from functools import lru_cache
 
 from mmec.correction.corrector import Corrector
+from mmec.correction.meaning import Act
 from mmec.correction.settings import CorrectionSettings
 from mmec.errors import InputError
-from mmec.nodes.base import ModelNode, declare, run
+from mmec.nodes.base import STEADY, ModelNode, run
 from mmec.nodes.domain_messages import region_of
 from mmec.nodes.health import health
+from mmec.nodes.parameters import declare
 from mmec.runtime.settings import RuntimeSettings
 from mmec.srv import Resolve, Understand
+
+_LULL_S = 0.2  # After this long without an utterance, prepare for a correction of the last.
 
 
 class CorrectionNode(ModelNode):
@@ -18,6 +22,8 @@ class CorrectionNode(ModelNode):
         super().__init__("correction")
         self._settings = declare(self, CorrectionSettings)
         self._runtime = declare(self, RuntimeSettings)
+        self._command = ""
+        self._lull = self.create_timer(_LULL_S, self._anticipate, clock=STEADY, autostart=False)
 
     def load(self) -> None:
         self._corrector = Corrector(self._settings, self._runtime)
@@ -30,6 +36,7 @@ class CorrectionNode(ModelNode):
         ]
 
     def unload(self) -> None:
+        self._lull.cancel()
         for service in self._offered:
             self.destroy_service(service)
         del self._corrector, self._meaning
@@ -39,12 +46,19 @@ class CorrectionNode(ModelNode):
     ) -> Understand.Response:
         began_s = time.monotonic()
         try:
-            meaning = self._meaning(request.u1 or None, request.u2, request.confirming)
+            meaning = self._meaning(request.u1 or None, request.u2, request.confirming, True)
+            if meaning.act in (Act.COMMAND, Act.POINT):
+                self._command = request.u2
+                self._lull.reset()
             response.act, response.label = meaning.act.value, meaning.label or ""
         except InputError as error:
             response.error = str(error)
         health(self).count("utterances", began_s)
         return response
+
+    def _anticipate(self) -> None:
+        self._lull.cancel()
+        self._corrector.anticipate(self._command)
 
     def _resolve(self, request: Resolve.Request, response: Resolve.Response) -> Resolve.Response:
         frame = request.regions

@@ -1,7 +1,6 @@
 """Settings classes as ROS parameters."""
 
 from dataclasses import Field, fields, replace
-from difflib import get_close_matches
 from typing import Any, TypeVar
 
 from rcl_interfaces.msg import (
@@ -14,7 +13,7 @@ from rclpy.exceptions import ParameterException
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
-from mmec.errors import SettingError, unknown_name
+from mmec.errors import SettingError, resembles, unknown_name
 from mmec.settings import Settings
 
 S = TypeVar("S", bound=Settings)
@@ -50,7 +49,7 @@ def declare(node: Node, kind: type[S]) -> S:
 def refuse_misspelt(node: Node, known: list[str]) -> None:
     """A robot may give all its nodes parameters, so only a near miss counts as misspelt."""
     for name in node._parameter_overrides.keys() - known:
-        if get_close_matches(name, known, cutoff=0.85):
+        if resembles(name, known):
             raise unknown_name("parameter", name, known)
 
 

@@ -6,10 +6,11 @@ from itertools import count
 
 from mmec.media.stream import Frame
 from mmec.msg import HoldSample, Pointing
-from mmec.nodes.base import ModelNode, declare, run
+from mmec.nodes.base import ModelNode, run
 from mmec.nodes.camera_input import CameraInput
 from mmec.nodes.domain_messages import gesture_message, sample_message
 from mmec.nodes.lookout import Lookout
+from mmec.nodes.parameters import declare
 from mmec.nodes.people_watch import PeopleWatch
 from mmec.pointing.hold import Hold, HoldDetector
 from mmec.pointing.sampling import LiveSampler, Strategy

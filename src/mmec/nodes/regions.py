@@ -6,11 +6,12 @@ import time
 from rclpy.executors import MultiThreadedExecutor
 
 from mmec.msg import HoldSample, Regions
-from mmec.nodes.base import ModelNode, NewestWorker, declare, run
+from mmec.nodes.base import ModelNode, NewestWorker, run
 from mmec.nodes.convert import jpeg_message
 from mmec.nodes.detections import Detections
 from mmec.nodes.domain_messages import frame_of, gesture_of, region_message
 from mmec.nodes.health import health
+from mmec.nodes.parameters import declare
 from mmec.nodes.survey_service import SurveyService, Turns
 from mmec.regions.finder import RegionFinder
 from mmec.regions.settings import RegionSettings

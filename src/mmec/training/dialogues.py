@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 
-from mmec.correction.meaning import Act, Meaning
+from mmec.correction.meaning import ANSWERS, Act, Meaning
 from mmec.training.grammar import Grammar
 from mmec.training.speech import Utterance, parse, roughen, unmarked
 
@@ -47,6 +47,8 @@ class Dialogue:
     def meaning(self) -> Meaning:
         if self.act is Act.CORRECTION:
             return Meaning(self.act, self.u1.span_text(self.meant))
+        if self.act in ANSWERS and not self.confirming:
+            return Meaning(Act.COMMAND)
         named = self.act in (Act.TEACH, Act.POINT)
         return Meaning(self.act, self.u2.span_text("phrase") if named else None)
 
@@ -72,7 +74,7 @@ class Writer:
     def dialogue(self) -> Dialogue:
         """A random pair, of any act."""
         kind = self._pick(
-            {"correction": 34, "command": 30, "answer": 18, "teach": 7, "point": 6, "stray": 5}
+            {"correction": 34, "command": 30, "answer": 18, "teach": 7, "point": 6, "stray": 7}
         )
         if kind == "correction":
             return self.correction(self.name(), self.name(), confirming=self._chance(0.25))
@@ -187,8 +189,9 @@ class Writer:
             rule = f"human_{kind}" if self._chance(0.15) else kind
             return Act.COMMAND if kind == "unsure" else Act(kind), kind, self._say(rule, slots)
         if kind == "stray" and not confirming:
-            kind = self._pick({"stray_correction": 1, "stray_answer": 1})
-            return Act.COMMAND, kind, self._say(kind, slots)
+            kind = self._pick({"correction": 20, "yes": 7, "no": 6, "abort": 5, "unsure": 2})
+            act = Act.COMMAND if kind in ("correction", "unsure") else Act(kind)
+            return act, f"stray_{kind}", self._say(f"stray_{kind}", slots)
         name = self.name()
         while set(name.text.lower().split()) & set(slots["SAME"].lower().split()):
             name = self.name()

@@ -15,8 +15,8 @@ from mmec.correction.evidence import Evidence
 from mmec.correction.inputs import caption
 from mmec.correction.prompt import Prompter
 from mmec.correction.settings import CorrectionSettings
-from mmec.correction.vlt5 import VLT5, trained_model
-from mmec.correction.weights import FORMAT, SHIPPED
+from mmec.correction.vlt5 import VLT5, learned_part, trained_model
+from mmec.correction.weights import FORMAT, SHIPPED, checked_weights
 from mmec.errors import InputError
 from mmec.regions.siglip import RegionEncoder, TextEncoder
 from mmec.runtime.hub import model_folder
@@ -65,7 +65,8 @@ class Run:
         self._backbone = model_folder(models.backbone)
         self._prompter = Prompter(self._backbone)
 
-    def train(self, settings: TrainingSettings, checkpoint_steps: int) -> None:
+    def train(self, settings: TrainingSettings, checkpoint_steps: int, tune: bool) -> None:
+        """With `tune`, training starts from the weights that the run's `models` name."""
         photos = [photo for photo in self._photos if not photo.held_out]
         scenes = Scenes(photos, self._phrases, self._grammar)
         torch.manual_seed(settings.seed)
@@ -75,6 +76,8 @@ class Run:
         batches = Batches(self._grammar, scenes, self._prompter, settings, pieces)
         checkpoint = self._folder / "checkpoint.pt"
         if not checkpoint.exists():
+            if tune:
+                model.restore(learned_part(str(checked_weights(self._models))))
             fit_evidence(evidence, batches, settings.evidence_steps)
         fit(model.to(self._device), batches, settings, checkpoint, checkpoint_steps)
         common = self._phrases.common

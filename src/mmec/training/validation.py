@@ -48,7 +48,7 @@ class Validator:
         right, false_yes = defaultdict(list), []
         for dialogue, meaning in zip(dialogues, self._meanings(dialogues), strict=True):
             good = self._judge("templates", dialogue, meaning, meaning == dialogue.meaning)
-            right[str(dialogue.act)].append(good)
+            right[str(dialogue.meaning.act)].append(good)
             if dialogue.confirming and dialogue.act is not Act.YES:
                 false_yes.append(meaning.act is Act.YES)
         return {act: _share(goods) for act, goods in right.items()} | {
