@@ -2,14 +2,13 @@
 
 import shlex
 import sys
-from difflib import get_close_matches
 
 from launch.actions import DeclareLaunchArgument, GroupAction, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import LaunchDescription
-from mmec.errors import EXIT_REFUSED
+from mmec.errors import EXIT_REFUSED, resembles
 from mmec.graph.description import ARGUMENTS, describe
 from mmec.graph.environment import share_folder
 from mmec.graph.processes import RESPAWN_DELAY_S
@@ -27,7 +26,7 @@ def generate_launch_description():
 def _nodes(context):
     given = context.launch_configurations
     # An including file's own arguments are visible here, so only near misses count as misspelt.
-    ours = [name for name in given if get_close_matches(name, ARGUMENTS, cutoff=0.85)]
+    ours = [name for name in given if resembles(name, ARGUMENTS)]
     graph = describe({name: given[name] for name in ours})
     # colcon writes the right Python into each program; pip cannot.
     interpreter = (

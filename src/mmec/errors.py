@@ -23,6 +23,17 @@ class ModelError(MmecError):
     """A model that cannot be downloaded, compiled or run."""
 
 
+def resembles(name: str, known: Iterable[str]) -> bool:
+    """Whether `name` is one of `known`, or a slip of the keyboard away from one.
+
+    "haed" resembles "head", but Nav2's "use_namespace" must not resemble "namespace".
+    """
+    return any(
+        get_close_matches(name, [each], cutoff=0.75 if abs(len(each) - len(name)) < 2 else 0.85)
+        for each in known
+    )
+
+
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> SettingError:
     """Build the error for a misspelt name, with the nearest valid one."""
     names = sorted(known)

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from mmec.errors import SettingError
+from mmec.errors import SettingError, resembles
 from mmec.graph import defaults
-from mmec.graph.description import describe
+from mmec.graph.description import ARGUMENTS, describe
 
 ROOT = Path(__file__).parents[2]
 PROFILE = "FASTRTPS_DEFAULT_PROFILES_FILE"
@@ -88,3 +88,9 @@ def test_parts_run_without_the_libraries_that_they_do_not_need(modules, unwanted
     code = f"import sys; sys.modules.update(dict.fromkeys({unwanted.split()}))\n"
     code += "".join(f"import mmec.{module}\n" for module in modules.split())
     subprocess.run([sys.executable, "-P", "-c", code], check=True)
+
+
+def test_slips_resemble_an_argument_and_other_stacks_names_do_not():
+    assert all(resembles(name, ARGUMENTS) for name in ("haed", "prot", "soruce", "param_file"))
+    others = "use_namespace", "camera_id", "camera_info_url", "model", "use_rviz", "serial_port"
+    assert not any(resembles(name, ARGUMENTS) for name in others)
