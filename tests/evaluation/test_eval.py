@@ -80,7 +80,7 @@ def test_simulated_bags(tmp_path, capsys):
 def test_unreadable_files_are_named_misses(tmp_path, capsys, images):
     cv2.imwrite(str(tmp_path / "good.png"), images[39])
     (tmp_path / "junk.mp4").write_text("no video")
-    (tmp_path / "cut.mcap").write_bytes((DEMO / "bag" / "bag.mcap").read_bytes()[:900_000])
+    (tmp_path / "cut.mcap").write_bytes((DEMO / "bag" / "bag.mcap").read_bytes()[:300])
     names = ["gone.jpg", "junk.mp4", "cut.mcap"]
     cases = write_cases(tmp_path, *(FORKY | {"file": name} for name in [*names, "good.png"]))
     assert main(["eval", str(cases), "--json", "--preset", "paper"]) == 1

@@ -111,6 +111,10 @@ class Evaluator:
         if hold and (case.target or label):
             stamps = {strategy: sample_stamps(hold, strategy, self._stride) for strategy in stamps}
             looks = recording.looks(hold, sorted(set().union(*stamps.values())))
+        regions_s = sum(recording.seconds[stamp] for stamp in stamps[main])
+        if label and looks and (meant := pipeline.beside(u2, looks[stamps[main][0]])):
+            looks = {meant.frame.stamp_s: meant}
+            stamps = {strategy: list(looks) for strategy in stamps}
         targets = {
             stamp: key.carry(case.target, look.frame.image) if key and case.target else case.target
             for stamp, look in looks.items()
@@ -127,7 +131,6 @@ class Evaluator:
         }
         middle = stamps[main][(len(stamps[main]) - 1) // 2] if looks else None
         shown, target = (None, case.target) if middle is None else (looks[middle], targets[middle])
-        regions_s = sum(recording.seconds[stamp] for stamp in stamps[main])
         outcome = Outcome(
             case,
             main,

@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 from pathlib import Path
 
 from mmec.correction.candidates import Candidate, decide
 from mmec.correction.corrector import Corrector
-from mmec.correction.meaning import Act
+from mmec.correction.meaning import ANSWERS, Act
 from mmec.errors import InputError
 from mmec.media.sources import frames
 from mmec.media.stream import Excerpt, Frame
@@ -93,12 +92,17 @@ class Pipeline:
         return watch(path, excerpt, self.tracker, self.preset, heard)
 
     def spoken_pair(self, take: Take) -> tuple[str, str]:
-        """The first two utterances in a row that are a correction, else the first two."""
-        pairs = list(pairwise(utterance.text for utterance in take.utterances))
-        if not pairs:
+        """The first correction and its command, else the first two utterances."""
+        texts = [utterance.text for utterance in take.utterances]
+        if len(texts) < 2:
             raise InputError(f"{take.path} holds fewer than two utterances: give both U1 and U2.")
-        corrections = (p for p in pairs if self.corrector.understand(*p).act is Act.CORRECTION)
-        return next(corrections, pairs[0])
+        command = texts[0]
+        for text in texts[1:]:
+            act = self.corrector.understand(command, text, strays=True).act
+            if act is Act.CORRECTION:
+                return command, text
+            command = command if act in ANSWERS else text
+        return texts[0], texts[1]
 
     def look(self, take: Take, hold: Hold, stamps: Iterable[float]) -> list[Look]:
         """Read these frames of the hold again, and find their regions."""
@@ -112,14 +116,18 @@ class Pipeline:
                 looks.append(Look(frame, gesture, self.finder.find(frame, gesture)))
         return looks
 
+    def beside(self, u2: str, look: Look) -> Look | None:
+        """What "no, the one left of this" means; None if the gesture is at the object itself."""
+        sight = Sight(look.frame, [(look.frame, look.gesture)], look.regions)
+        meant = self._indirect.regions(u2, sight, self.finder)
+        return None if meant is None else replace(look, regions=meant)
+
     def decide(
         self, u1: str, u2: str, looks: Sequence[Look], cluster_iou: float = 0.5
     ) -> tuple[str, list[Candidate]]:
         """The label, and the candidates in the order in which the robot would ask."""
-        for first in looks[:1]:
-            sight = Sight(first.frame, [(first.frame, first.gesture)], first.regions)
-            if (meant := self._indirect.regions(u2, sight, self.finder)) is not None:
-                looks = [replace(first, regions=meant)]
+        if looks and (meant := self.beside(u2, looks[0])):
+            looks = [meant]
         resolutions = [
             self.corrector.resolve(u1, u2, each.regions, each.frame.size) for each in looks
         ]

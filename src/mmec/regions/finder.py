@@ -34,17 +34,11 @@ class RegionFinder:
     def find(self, frame: Frame, gesture: Gesture, given: Sequence[Detection] = ()) -> list[Region]:
         """The likeliest regions, best first. `given` are an outside detector's boxes."""
         settings = self._settings
-        view = self.sam.view(frame.image, fan.area(gesture, frame.size))
-        person = person_mask(view, gesture)
-        detections = self._detect(frame.image, view.area)
-        detections += [each for each in given if view.area.contains(each.box.center)]
-        found = from_boxes(view, gesture, detections)
-        proposals = prior.merge(found + from_points(view, gesture, person, settings.prompts))
+        proposals, cues = self._propose(frame, gesture, given)
         if not proposals:
             return []
-        cues = prior.cues(frame.image, view, gesture, person, proposals, detections)
         if settings.hard_fan:
-            inside = _touch_hard_fan(view, gesture, proposals, frame) & (cues["on_person"] < 0.5)
+            inside = cues["in_hard_fan"] & (cues["on_person"] < 0.5)
             best = list(_distinct(proposals, cues["quality"] * inside))[: settings.max_regions]
             priors = dict.fromkeys(best, 1 / (len(best) + 1))
         else:
@@ -57,6 +51,22 @@ class RegionFinder:
                 [feature] = self.encoder.encode(frame.image, [proposal.box])
             regions.append(Region(proposal.box, proposal.anchor, share, feature))
         return regions
+
+    def _propose(
+        self, frame: Frame, gesture: Gesture, given: Sequence[Detection]
+    ) -> tuple[list[Proposal], dict[str, Array]]:
+        view = self.sam.view(frame.image, fan.area(gesture, frame.size))
+        person = person_mask(view, gesture)
+        detections = self._detect(frame.image, view.area)
+        detections += [each for each in given if view.area.contains(each.box.center)]
+        found = from_boxes(view, gesture, detections)
+        proposals = prior.merge(found + from_points(view, gesture, person, self._settings.prompts))
+        if not proposals:
+            return [], {}
+        cues = prior.cues(frame.image, view, gesture, person, proposals, detections)
+        if self._settings.hard_fan:
+            cues["in_hard_fan"] = _touch_hard_fan(view, gesture, proposals, frame)
+        return proposals, cues
 
     def _detect(self, image: Image, area: Box) -> list[Detection]:
         return [

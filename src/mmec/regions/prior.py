@@ -93,7 +93,7 @@ def _beside(person: Array, grids: Array) -> Array:
 
 
 def _cut_off(image: Image, view: View, grids: Array) -> Array:
-    """Sides that touch the view's edge. The picture's own edge counts half: real things cross it."""
+    """Sides that touch the view's edge. The picture's own counts half: real things cross it."""
     touching = np.array([grids[:, 0], grids[:, -1], grids[:, :, 0], grids[:, :, -1]]).any(axis=2)
     x1, y1, x2, y2 = view.area
     inner = [y1 > 0, y2 < image.shape[0], x1 > 0, x2 < image.shape[1]]
