@@ -55,8 +55,8 @@ class Answer:
 class Bench:
     """Runs a simulated head, or the real drivers in `head`. Any field may change during a run.
 
-    `people` are true boxes, drawn as shadows on `scene`; a `detector` takes their place. `pace` is called between
-    ticks with the bench's time, and returns the next.
+    `people` are true boxes, drawn as shadows on `scene`; a `detector` takes their place.
+    `pace` is called between ticks with the bench's time, and returns the next.
     """
 
     settings: LaserSettings = field(default_factory=lambda: LaserSettings(head="sim"))

@@ -9,7 +9,7 @@ from mmec.laser import calibration
 from mmec.laser.aiming import Aimer, Refused, Steps
 from mmec.laser.head import Head
 from mmec.laser.interlock import Interlock, Picture
-from mmec.laser.kinematics import HeadCamera, watch_pose
+from mmec.laser.kinematics import HeadCamera, View, watch_pose
 from mmec.laser.safety import IN_VIEW_RAD, Reason
 from mmec.laser.settings import LaserSettings
 
@@ -18,6 +18,7 @@ Reply = Callable[[bool, str], None]
 
 _STAMP_GAP_S = 1.0
 _FIRST_PICTURE_S = 0.5
+_SAME_VIEW_RAD = 0.01
 
 
 class Pointer:
@@ -111,7 +112,7 @@ class Pointer:
         lock, aimer = self.lock, self._aimer
         self.reason = ""
         try:
-            target = self._target(stamp_s, pixel)
+            target, view = self._target(stamp_s, pixel)
             if unfit := lock.unfit():
                 # With no beam, the head can still show the way.
                 lock.checking = False
@@ -120,14 +121,14 @@ class Pointer:
                 yield from aimer.wait(self._settings.beam_s)
             else:
                 lock.checking = True
-                yield from aimer.hit(target, self._reference)
+                yield from aimer.hit(target, self._picture_from(view))
                 self._answer(True, "")
                 yield from aimer.hold()
         except Refused as refusal:
             self._refuse(refusal.reason)
         yield from self._go_home()
 
-    def _target(self, stamp_s: float, pixel: Point) -> Array:
+    def _target(self, stamp_s: float, pixel: Point) -> tuple[Array, View]:
         lock = self.lock
         if lock.head.mount.fault:
             raise Refused(Reason.NO_HEAD)
@@ -145,7 +146,14 @@ class Pointer:
                 raise Refused(Reason.UNCALIBRATED)
             if not shot.view.shows(target, IN_VIEW_RAD):
                 raise Refused(Reason.OUT_OF_VIEW)
-        return target
+        return target, shot.view
+
+    def _picture_from(self, view: View) -> Picture | None:
+        """A picture from another pose would be off by whatever the head's pose does not tell."""
+        for picture in filter(None, (self._reference, self.lock.picture)):
+            if abs(picture.view.rotation - view.rotation).max() < _SAME_VIEW_RAD:
+                return picture
+        return None
 
     def _calibrate(self) -> Steps[None]:
         lock = self.lock
