@@ -36,6 +36,7 @@ def _nodes(context):
         Node(
             package="mmec",
             executable=node,
+            exec_name=node,
             namespace=graph.namespace.lstrip("/") or None,
             parameters=[{name: _exact(value) for name, value in parameters.items()}],
             additional_env=graph.environment,

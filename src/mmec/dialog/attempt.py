@@ -13,7 +13,7 @@ from mmec.regions.region import SAME_OBJECT_IOU
 
 _LIGHTING_S = 6.0  # After this long without word from the laser, confirm by picture.
 _RESOLVING_S = 8.0  # After this long without word from the correction node, give up.
-_REGIONS_S = 8.0  # After this long without a hold's regions, ask for another gesture.
+_REGIONS_S = 15.0  # After this long without a hold's regions, ask for another gesture.
 _GROUNDING_S = 60.0
 _PARSING_S = 0.5  # After this long without word from the reference node, do without it.
 _DOUBT = 0.2

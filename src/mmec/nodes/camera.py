@@ -96,7 +96,9 @@ class CameraNode(Node):
                 self._publish(replace(item, stamp_s=self._now_s()))
 
     def _dealt_with(self) -> bool:
-        return not (self._lines or self._dialog.busy or self._dialog.heard < self._awaited)
+        dialog = self._dialog
+        working = dialog.busy or dialog.state == DialogState.AWAITING_POINTING
+        return not (self._lines or working or dialog.heard < self._awaited)
 
     def _watched(self) -> bool:
         return any(

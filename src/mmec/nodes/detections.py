@@ -31,7 +31,10 @@ class Detections:
         kind = self._types.Detection2DArray
         self._publisher = node.create_publisher(kind, "regions/detections", 5)
         if topic:
-            node.create_subscription(kind, topic, self._recent.append, qos_profile_sensor_data)
+            # rclpy needs a callback with a signature, which a built-in method lacks.
+            node.create_subscription(
+                kind, topic, lambda boxes: self._recent.append(boxes), qos_profile_sensor_data
+            )
 
     def near(self, stamp_s: float) -> dict[Detection, str]:
         """The detector's boxes for the frame nearest in time, with their ids."""

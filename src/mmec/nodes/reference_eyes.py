@@ -20,6 +20,7 @@ from mmec.regions.survey import Segment
 from mmec.srv import Describe, Look, Survey
 
 _PATIENCE_S = 60.0
+_LOOK_RETRIES = 30  # A command may come before the first frame has been tracked.
 
 
 class RemoteEyes:
@@ -32,7 +33,7 @@ class RemoteEyes:
         self._describe = node.create_client(Describe, "regions/describe", callback_group=group)
 
     def look(self, hold_id: int) -> tuple[Sight, Header]:
-        reply = self._call(self._look, Look.Request(hold_id=hold_id))
+        reply = self._call(self._look, Look.Request(hold_id=hold_id), _LOOK_RETRIES)
         hold = [(frame_of(sample), gesture_of(sample.gesture)) for sample in reply.hold]
         return Sight(frame_of(reply.newest), hold), reply.newest.image.header
 
@@ -50,7 +51,7 @@ class RemoteEyes:
         request = Describe.Request(image=jpeg_message(Header(), image), roi=roi_message(box))
         return np.array(self._call(self._describe, request).feature, np.float32)
 
-    def _call(self, client: Client, request: Any) -> Any:
+    def _call(self, client: Client, request: Any, retries: int = 0) -> Any:
         if not client.wait_for_service(2.0):
             raise MmecError(f"Nothing offers {client.srv_name}.")
         self._check()
@@ -64,6 +65,9 @@ class RemoteEyes:
                     raise MmecError(f"{client.srv_name} does not answer.")
         finally:
             client.remove_pending_request(future)
+        if future.result().error and retries:
+            time.sleep(0.1)
+            return self._call(client, request, retries - 1)
         if future.result().error:
             raise MmecError(future.result().error)
         return future.result()

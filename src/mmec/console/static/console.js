@@ -101,6 +101,9 @@ async function poll(ms, step) {
   for (;;) await Promise.all([document.hidden || step(), sleep(ms)]);
 }
 
+// The log shrinks when a question opens.
+new ResizeObserver(([{ target }]) => (target.scrollTop = target.scrollHeight)).observe($("conversation"));
+
 const answer = (yes) => act({ action: "answer", id: shown.question.id, yes });
 $("yes").onclick = () => answer(true);
 $("no").onclick = () => answer(false);
