@@ -33,7 +33,8 @@ def measure(folder: Path) -> dict[str, float]:
         "HuRIC: no word unused": [not each.unused for each in commands],
         "HuRIC: the target is the labelled object": [
             bool(
-                each.target and {word.lower() for word in words} & set(each.phrase.lower().split())
+                each.target
+                and {word.lower() for word in words - {None}} & set(each.phrase.lower().split())
             )
             for each, words in named
         ],

@@ -63,10 +63,12 @@ def recognition(runtime: RuntimeSettings) -> dict[str, int]:
         for index, text in enumerate(CORRECTIONS):
             snr_db = (10, 20)[(number + index) % 2]
             heard = _hear(whisper, in_room(voice(text), next(noises), snr_db, random), NAMES)
-            acts = [corrector.understand("bring me the cup", each).act for each in heard]
+            # A pause may split off a "no", which the dialog lets pass. A command would end it all.
+            acts = [corrector.understand("bring me the cup", h, strays=True).act for h in heard]
+            taken = acts[-1:] == [Act.CORRECTION] and Act.COMMAND not in acts
             counts[f"{snr_db} dB: corrections"] += 1
-            counts[f"{snr_db} dB: word for word"] += list(map(_words, heard)) == [_words(text)]
-            counts[f"{snr_db} dB: taken as a correction"] += acts == [Act.CORRECTION]
+            counts[f"{snr_db} dB: word for word"] += _words(" ".join(heard)) == _words(text)
+            counts[f"{snr_db} dB: taken as a correction"] += taken
         for name in NAMES[number % 2 :: 2]:
             sound = in_room(voice(f"bring me {name}"), next(noises), _SNR_DB, random)
             counts["names"] += 1

@@ -19,6 +19,9 @@ from mmec.runtime.hub import model_folder
 from mmec.runtime.networks import Recipe, load
 from mmec.runtime.settings import RuntimeSettings
 
+# Between two objects of one command, the model trusts the look too little on unseen photos.
+_LOOK_WEIGHT = 2.0
+
 
 def vlt5_recipe(settings: CorrectionSettings) -> Recipe:
     weights = str(checked_weights(settings))
@@ -83,8 +86,10 @@ class Corrector:
         both = self._read(prompt, inputs(prompt, phrases, [regions[i] for i in order], size))
         scores = np.zeros(len(regions))
         scores[order] = softmax(both.regions)[1:]
-        label = both.likeliest([name, rival]) if rival else name
-        return Resolution(quote(u1, label), tuple(scores.tolist()))
+        if rival:
+            said, seen = text.lead(rival, name), both.lead(rival, name)
+            name = rival if said + _LOOK_WEIGHT * (seen - said) > 0 else name
+        return Resolution(quote(u1, name), tuple(scores.tolist()))
 
     def _phrase(self, utterance: str, span: Span | None) -> Phrase | None:
         if span is None:

@@ -12,7 +12,7 @@ from mmec.geometry import Array
 ACTS = tuple(Act)
 _LONGEST_WORDS = 30
 # Less likely than this, a second object in the first utterance is not worth SigLIP's time.
-_RIVAL_PROBABILITY = 0.03
+_RIVAL_PROBABILITY = 0.01
 
 
 def softmax(logits: Array) -> Array:
@@ -59,10 +59,11 @@ class Reading:
         sides = words[: words.index(name[0])], words[words.index(name[1]) + 1 :]
         spans = [span for side in sides if (span := _best(side, self.pointers[:2]))]
         likely = [s for s in spans if min(start[s[0].first], end[s[1].last]) > _RIVAL_PROBABILITY]
-        return self.likeliest(likely) if likely else None
+        return max(likely, key=lambda span: self.lead(span, name), default=None)
 
-    def likeliest(self, names: Sequence[Span]) -> Span:
-        return max(names, key=lambda name: _score(name, self.pointers[:2]))
+    def lead(self, rival: Span, name: Span) -> float:
+        """In logits; above zero if `rival` is the likelier name."""
+        return _score(rival, self.pointers[:2]) - _score(name, self.pointers[:2])
 
     def description(self) -> Span | None:
         """What the correction says about the object's look, if anything."""
