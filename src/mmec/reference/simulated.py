@@ -6,7 +6,7 @@ objects and the other half. A case is kept only if plain geometry gives it one c
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -95,7 +95,7 @@ class _Stage:
 
     def pointed_anchor(self) -> Any:
         anchor, relation = self._any(self.objects), self._any(list(_RELATIONS))
-        if self._only(self.twins, relation, anchor) is self.target and len(self._like(anchor)) > 1:
+        if self._doubled((self.target, relation, anchor)):
             phrase = f"the {self._noun(self.target)} {self._say(relation)} {self._this(anchor)}"
             return phrase, self.target, anchor
         return None
@@ -111,8 +111,8 @@ class _Stage:
     def chain(self) -> Any:
         middle, end = self._any(self.others or self.twins), self._any(self.objects)
         first, second = self._any(list(_RELATIONS)), self._any(list(_RELATIONS))
-        linked = self._only(self._like(middle), second, end) is middle and end is not self.target
-        if linked and self._only(self.twins, first, middle) is self.target:
+        links = (self.target, first, middle), (middle, second, end)
+        if end is not self.target and self._doubled(*links):
             tail = f"the {middle.name} {self._say(second)} {self._this(end)}"
             return f"the {self.target.name} {self._say(first)} {tail}", self.target, end
         return None
@@ -170,6 +170,7 @@ class _Stage:
 
     def case(self, kind: str, phrase: str, target: _Object | None, pointed: _Object | None) -> Case:
         rng = self._rng
+        rng.shuffle(self.objects)  # A tie must not favour the target.
         speaker = np.array([3.6, rng.uniform(-0.3, 0.3), 0])
         objects = [
             {"id": f"o{number}", "name": each.name, "color": each.color, "shape": each.shape}
@@ -206,6 +207,23 @@ class _Stage:
         maybe = [each for each, offset in offsets.items() if test(offset) > 0]
         clear = len(offsets) > 1 and len(maybe) == 1 and test(offsets[maybe[0]]) > 0.7
         return maybe[0] if clear else None
+
+    def _doubled(self, *links: tuple[_Object, str, _Object]) -> bool:
+        """Copy the linked objects to a free place, so that only a gesture tells the two groups
+        apart. False if the links are not clear, with the copies too."""
+
+        def clear() -> bool:
+            return all(self._only(self._like(a), relation, b) is a for a, relation, b in links)
+
+        before, group = self.objects, [links[0][0], *(anchor for _, _, anchor in links)]
+        for offset in self._rng.uniform(-2, 2, (40, 2)) if clear() else ():
+            copies = [replace(each, place=each.place + offset) for each in group]
+            free = all(math.dist(new.place, old.place) > 0.3 for new in copies for old in before)
+            self.objects = before + copies
+            if free and all((abs(new.place) < (1.0, 1.6)).all() for new in copies) and clear():
+                return True
+        self.objects = before
+        return False
 
     def _unique(self, thing: _Object) -> str | None:
         alone = [each.color for each in self._like(thing)].count(thing.color) == 1
@@ -245,10 +263,12 @@ def cases(count: int, seed: int, test: bool) -> Iterator[Case]:
     for number in range(count):
         rng = np.random.default_rng([seed, test, number])
         kinds = _WORDS_ALONE if number % 2 else _WITH_GESTURE
-        kind, made = kinds[number // 2 % len(kinds)], None
+        kind = kinds[number // 2 % len(kinds)]
+        made: Any = None
         while not made:
             stage = _Stage(rng, test)
-            made = len(stage.twins) > 1 and getattr(stage, kind)()
+            draws = (getattr(stage, kind)() for _ in range(1 if number % 2 else 60))
+            made = len(stage.twins) > 1 and next(filter(None, draws), None)
         yield stage.case(kind, *made)
 
 
