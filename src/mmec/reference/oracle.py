@@ -80,10 +80,11 @@ class OracleGraph(SceneGraph):
 
     def evidence(self, kind: Kind, word: str, name: str) -> Array:
         fits = [self._fit(kind, word, each) for each in self._objects]
-        if lexicon.SAME in fits:  # With a cup in the scene, "cup" hardly means the mug.
-            fits = [0.2 if fit == lexicon.SYNONYM and kind is Kind.NAME else fit for fit in fits]
+        # With a cup in the scene, "cup" hardly means the mug.
+        exact = kind is Kind.NAME and lexicon.SAME in fits
+        fits = [0.2 if exact and fit == lexicon.SYNONYM else fit for fit in fits]
         rows = [
-            similar(np.array([self._words.cosine(word, _text(kind, each))]))
+            similar(np.array([self._words.cosine(word, _text(kind, each)) * (1 - 0.3 * exact)]))
             if fit is None
             else known(np.array([fit]))
             for fit, each in zip(fits, self._objects, strict=True)
