@@ -190,6 +190,23 @@ def test_the_graph_recovers_from_nodes_killed_during_a_question(graph, person):
     assert [roi_box(each.roi).iou(TOY) > 0.5 for each in graph.messages("correction")] == [True]
 
 
+def test_the_graph_recovers_from_nodes_killed_while_it_waits_for_a_gesture(graph, person):
+    with filming(person):
+        person.say(COMMAND)
+        person.say(CORRECTION)
+        assert graph.state.state == DialogState.AWAITING_POINTING
+        nodes = "regions", "correction", "reference"
+        for node in nodes:
+            graph.processes.running[node].kill()
+        person.say("stop")
+        before = {node: len(statuses(graph, node)) for node in nodes}
+        assert graph.spin(90, lambda: all(len(statuses(graph, n)) > before[n] + 1 for n in nodes))
+        ask(person)
+        assert person.answer(TOY)
+    assert len(graph.messages("correction")) == 1
+    assert texts(graph, "command") == [COMMAND, "stop", COMMAND]
+
+
 def test_a_second_graph_hears_nothing_of_the_first(graph, person):
     with observed(private_graph({"nodes": "dialog"})) as other:
         assert other.spin(60, lambda: other.messages("dialog/state"))
