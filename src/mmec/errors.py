@@ -5,6 +5,8 @@ from difflib import get_close_matches
 
 EXIT_REFUSED = 78
 """The exit status of a node that reported an `MmecError`: starting it again would not help."""
+INTERRUPTED = "The search was interrupted."
+"""A service's error that its own caller brought about, and that is no fault."""
 
 
 class MmecError(Exception):

@@ -89,7 +89,7 @@ def _latencies(
         observer.spin(0.5)
         person.show = cycle(pointing).__next__
         observer.spin(1)
-        busy.append(until("command", f"then say hello to {name}"))
+        busy.append(until("command", f"then put {name} on the shelf"))
         observer.spin(2)
     slowest = float(np.percentile(questions, 95))
     yield Row("utterance to question, 95th percentile", slowest, "ms", stock_ms[0])

@@ -17,6 +17,7 @@ from std_srvs.srv import Trigger
 from mmec.correction.meaning import Act, Meaning, Resolution
 from mmec.dialog.robot import Found, Parsed, Question, Sample
 from mmec.drawing import close_up, draw
+from mmec.errors import INTERRUPTED
 from mmec.geometry import Box, Image
 from mmec.media.encodings import decode_image
 from mmec.msg import Correction, Reference, Regions
@@ -181,7 +182,8 @@ class RosRobot:
         def replied(future: Future) -> None:
             self._unanswered.pop(future, None)
             reply = future.result()
-            if error := getattr(reply, "error", ""):
+            error = getattr(reply, "error", "")
+            if error and error != INTERRUPTED:
                 self._log.warning(error)
             done(None if error else read(reply))
             self._after_reply()

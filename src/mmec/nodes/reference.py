@@ -13,7 +13,7 @@ from sensor_msgs.msg import CompressedImage
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
-from mmec.errors import InputError, MmecError
+from mmec.errors import INTERRUPTED, InputError, MmecError
 from mmec.jsonl import parse_text
 from mmec.media.encodings import decode_image
 from mmec.memory.looks import LookEncoder, crop_file
@@ -92,7 +92,7 @@ class ReferenceNode(ModelNode):
 
     def _check(self) -> None:
         if self._interruptible and self._interrupted.is_set():
-            raise MmecError("The search was interrupted.")
+            raise MmecError(INTERRUPTED)
 
     def _ground(self, request: Any, response: Any) -> None:
         self._interrupted.clear()
