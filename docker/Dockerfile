@@ -11,13 +11,14 @@ RUN apt-get update \
     && rosdep update --rosdistro jazzy \
     && rosdep install --from-paths . --ignore-src --default-yes \
     && rm -rf /var/lib/apt/lists/* \
-    && install -d -o ubuntu -g ubuntu . /home/ubuntu/{.cache,.local,.local/share}{,/mmec} \
+    && install -d -o ubuntu -g ubuntu . ../.cache ../.cache/mmec \
+        ../.local ../.local/share ../.local/share/mmec \
     && usermod -aG dialout,video,audio ubuntu
 
 USER ubuntu
 COPY --chown=ubuntu . .
 ENV PIP_NO_CACHE_DIR=1
-RUN source /opt/ros/jazzy/setup.bash && make install
+RUN . /opt/ros/jazzy/setup.bash && make install
 
 ENTRYPOINT ["/home/ubuntu/mmec/docker/entrypoint.sh"]
 CMD ["ros2", "launch", "mmec", "laser_robot.launch.py"]

@@ -20,7 +20,7 @@ def draw(
     """A copy of `image` with the ray, its fan and the boxes, numbered from 1."""
     canvas = image.copy()
     if gesture:
-        reach = float(np.hypot(*image.shape[:2]))
+        reach = float(np.hypot(image.shape[0], image.shape[1]))
         heading = np.arctan2(gesture.ray[1], gesture.ray[0])
         angles = heading + np.linspace(-2, 2, 9) * gesture.spread_rad
         ends = gesture.tip + reach * np.column_stack([np.cos(angles), np.sin(angles)])

@@ -97,7 +97,7 @@ class Intrinsics:
     def unproject(self, pixel: Point, depth_m: float = 1.0) -> Array:
         """The point in the optical frame that is seen at `pixel` and has z = `depth_m`."""
         x, y = (pixel[0] - self.cx) / self.fx, (pixel[1] - self.cy) / self.fy
-        return np.array([x, y, 1.0]) * depth_m
+        return np.array([x * depth_m, y * depth_m, depth_m])
 
     def project(self, point: Array) -> Point:
         """The pixel that shows `point`, which must lie in front of the camera."""

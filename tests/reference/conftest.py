@@ -1,7 +1,7 @@
 import pytest
 
 from mmec.memory.store import Store
-from mmec.reference.files import Files
+from mmec.pipeline.files import Files
 from mmec.reference.settings import ReferenceSettings
 from mmec.runtime.settings import RuntimeSettings
 

@@ -20,7 +20,7 @@ from mmec.media.sources import frames
 from mmec.memory.looks import crop_file
 from mmec.memory.memory import Memory
 from mmec.memory.store import Store
-from mmec.reference.files import Files
+from mmec.pipeline.files import Files
 from mmec.reference.inventory import Inventory
 from mmec.reference.picture import Sight
 from mmec.reference.settings import ReferenceSettings

@@ -18,10 +18,10 @@ from mmec.evaluation.runner import Evaluator
 from mmec.evaluation.summary import summarize
 from mmec.evaluation.tables import markdown, markdown_table
 from mmec.memory.store import Store, named_store
+from mmec.pipeline.files import Files
 from mmec.pipeline.pipeline import Pipeline
 from mmec.pipeline.presets import PRESETS
 from mmec.pointing.sampling import Strategy
-from mmec.reference.files import Files
 from mmec.reference.settings import ReferenceSettings
 
 

@@ -9,8 +9,8 @@ from mmec.jsonl import read_file
 from mmec.media.sources import save_picture
 from mmec.media.stream import Excerpt
 from mmec.memory.store import Store, user_store
+from mmec.pipeline.files import Files
 from mmec.reference import sketch
-from mmec.reference.files import Files
 from mmec.reference.grounding import Grounding
 from mmec.reference.oracle import Scene
 from mmec.reference.request import Request

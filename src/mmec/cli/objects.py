@@ -11,7 +11,7 @@ from mmec.errors import InputError
 from mmec.geometry import Box
 from mmec.memory.exchange import export_objects, import_objects
 from mmec.memory.store import Store, user_store
-from mmec.reference.files import Files
+from mmec.pipeline.files import Files
 from mmec.reference.settings import ReferenceSettings
 
 

@@ -73,7 +73,7 @@ class Prompter:
         for match in _WORD.finditer(utterance):
             first = len(tokens)
             tokens += self._tokens(match[0])
-            words.append(Word(*match.span(), first, len(tokens) - 1))
+            words.append(Word(match.start(), match.end(), first, len(tokens) - 1))
         return words
 
     def _tokenize(self, word: str) -> list[int]:

@@ -13,7 +13,7 @@ from mmec.evaluation.rates import rate
 from mmec.evaluation.tables import Table, percent
 from mmec.geometry import Box
 from mmec.jsonl import read_lines
-from mmec.reference.files import Files
+from mmec.pipeline.files import Files
 from mmec.reference.grounding import Grounding
 from mmec.reference.request import Request
 

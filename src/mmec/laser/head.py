@@ -33,12 +33,14 @@ class Mount(Device, Protocol):
 
 
 class Switch(Device, Protocol):
-    lit: bool
-    """True whenever the beam may be on."""
     proven: bool
     """The switch has shown that it goes off by itself when the host falls silent."""
     unsafe: str
     """Why it cannot promise that, with the fix. If this is set, it never lights."""
+
+    @property
+    def lit(self) -> bool:
+        """True whenever the beam may be on."""
 
     def switch(self, on: bool) -> None: ...
 

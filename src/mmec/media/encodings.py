@@ -73,7 +73,7 @@ def decode_depth(message: Any) -> Array:
     if message.encoding not in _DEPTH_ENCODINGS:
         raise InputError(f"Depth must be 16UC1 or 32FC1, not '{message.encoding}'.")
     kind, unit_m = _DEPTH_ENCODINGS[message.encoding]
-    metres = _samples(message, kind, 1, message.height)[..., 0] * np.float32(unit_m)
+    metres: Array = _samples(message, kind, 1, message.height)[..., 0] * np.float32(unit_m)
     return np.nan_to_num(metres, posinf=0, neginf=0)
 
 

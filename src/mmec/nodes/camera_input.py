@@ -44,8 +44,9 @@ class CameraInput:
             topics.append(
                 _Topic(node, settings.depth, lambda m: self._newest.update(depth=m), required=False)
             )
-        # A wall timer, so that the topics are found before any simulated clock runs.
-        node.create_timer(0.5, lambda: [topic.match() for topic in topics], clock=STEADY)
+        # Wall timers, so that the topics are found before any simulated clock runs.
+        for topic in topics:
+            node.create_timer(0.5, topic.match, clock=STEADY)
 
     def header_of(self, frame: Frame) -> Header:
         """The header that the frame came with, exact to the nanosecond."""
@@ -96,7 +97,7 @@ class _Topic:
         self._take = take
         self._required = required
         self._offer: tuple[str, bool] | None = None
-        self._subscription = None
+        self._subscription: Any = None
         self._heard_s = time.monotonic()
         self._warning = ""
 

@@ -1,7 +1,7 @@
 """Finding people and hands in one picture."""
 
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -109,7 +109,7 @@ def _read_new(
     limit: int,
 ) -> tuple[Part, ...]:
     """Read each window that shows nothing known: twice, since the first reading frames it."""
-    parts = known
+    parts: tuple[Any, ...] = known
     for window in windows[:limit]:
         if len(parts) < limit and not any(_covers(part.window, window) for part in parts):
             first = finder.read(picture, window)

@@ -102,9 +102,8 @@ class _Stage:
 
     def relation(self) -> Any:
         anchor, relation = self._any(self.objects), self._any(list(_RELATIONS))
-        if (named := self._unique(anchor)) and self._only(
-            self.twins, relation, anchor
-        ) is self.target:
+        meant = self._only(self.twins, relation, anchor) is self.target
+        if (named := self._unique(anchor)) and meant:
             return f"the {self._noun(self.target)} {self._say(relation)} {named}", self.target, None
         return None
 
@@ -170,7 +169,8 @@ class _Stage:
 
     def case(self, kind: str, phrase: str, target: _Object | None, pointed: _Object | None) -> Case:
         rng = self._rng
-        rng.shuffle(self.objects)  # A tie must not favour the target.
+        # A tie must not favour the target.
+        self.objects = [self.objects[i] for i in rng.permutation(len(self.objects))]
         speaker = np.array([3.6, rng.uniform(-0.3, 0.3), 0])
         objects = [
             {"id": f"o{number}", "name": each.name, "color": each.color, "shape": each.shape}

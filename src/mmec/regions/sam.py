@@ -45,7 +45,7 @@ class View:
 
     @property
     def cell_px(self) -> Array:
-        return np.array([self.area.width, self.area.height]) / self.cells
+        return np.array([self.area.width / self.cells, self.area.height / self.cells])
 
     def to_picture(self, cells: Array) -> Array:
         pixels: Array = cells * self.cell_px + self.area[:2]

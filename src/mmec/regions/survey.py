@@ -94,7 +94,7 @@ class Surveyor:
         novelty = 1 - looks @ looks[0]
         proposals: list[Proposal] = []
         for _ in range(prompts // _BATCH):
-            chosen = []
+            chosen: list[int] = []
             while len(chosen) < _BATCH and (wanted * novelty).max() > 1e-3:
                 chosen.append(int(np.argmax(wanted * novelty)))
                 novelty = np.minimum(novelty, 1 - looks @ looks[chosen[-1]])
@@ -118,7 +118,7 @@ class Surveyor:
         _, blobs, stats, _ = cv2.connectedComponentsWithStats(
             (contrast > _LEAST_CONTRAST).view(np.uint8)
         )
-        explained = np.zeros(size, np.uint8)
+        explained: Array = np.zeros(size, np.uint8)
         for each in found:
             if each.quality > 0.5 and each.mask.mean() < 0.04:
                 explained |= cv2.dilate(each.mask.view(np.uint8), np.ones((3, 3)))
@@ -153,11 +153,12 @@ def _touches(changed: Array | None, box: Box, image: Image) -> bool:
 
 def main_object(segments: Sequence[Segment], size: tuple[int, int]) -> Segment | None:
     """What a photo of `size` (width, height) was taken of: whole, large and central."""
+    area = size[0] * size[1]
 
     def merit(segment: Segment) -> float:
         off_centre = np.linalg.norm(np.divide(segment.box.center, size) - 0.5)
-        share = min(segment.box.area * segment.mask.mean() / np.prod(size), 0.2)
-        share *= 1.001 - min(segment.box.area / np.prod(size), 1) ** 4  # Not the whole picture.
+        share = min(segment.box.area * segment.mask.mean() / area, 0.2)
+        share *= 1.001 - min(segment.box.area / area, 1) ** 4  # Not the whole picture.
         return float(segment.objectness**2 * share**0.5 * np.exp(-((off_centre / 0.3) ** 2)))
 
     return max(segments, key=merit, default=None)

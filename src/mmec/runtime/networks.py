@@ -83,8 +83,8 @@ def _exported(recipe: Recipe) -> Path:
 
     def export(target: Path) -> None:
         print(f"Compiling {function} of {recipe.source}; this happens once.", file=sys.stderr)
-        command = [sys.executable, "-m", "mmec.runtime.export", json.dumps(asdict(recipe)), target]
-        result = subprocess.run(command, capture_output=True, text=True, check=False)
+        command = [sys.executable, "-m", "mmec.runtime.export", json.dumps(asdict(recipe))]
+        result = subprocess.run([*command, target], capture_output=True, text=True, check=False)
         if result.returncode:
             raise ModelError(f"Could not compile '{recipe.source}':\n{result.stderr[-2000:]}")
 

@@ -84,7 +84,7 @@ def _encode(coco: dict[str, Any], folder: Path, encoder: RegionEncoder, stored: 
         picture = cv2.imread(str(folder / image["file_name"]))
         if picture is None:
             raise InputError(f"Cannot read the photo '{folder / image['file_name']}'.")
-        size, trains = picture.shape[1::-1], _may_train(image)
+        size, trains = (picture.shape[1], picture.shape[0]), _may_train(image)
         # The few everyday photos that may train give more regions than tools and renders do.
         count = (12 if "license" in image else 2) if trains else 5
         rng = Random(image["file_name"])

@@ -145,7 +145,8 @@ class Scenes:
 def _as_on_a_robot(features: Array, rng: Random) -> Array:
     """With the noise of int8 arithmetic, and often for the likeliest few regions only."""
     noise = np.random.default_rng(rng.getrandbits(32)).standard_normal(features.shape, np.float32)
-    features = features + noise * (rng.uniform(0, 0.3) / features.shape[1] ** 0.5)
+    features = features.copy()
+    features += noise * (rng.uniform(0, 0.3) / features.shape[1] ** 0.5)
     features /= np.linalg.norm(features, axis=1, keepdims=True)
     if rng.random() < 0.5:
         features[rng.choice((0, 1, 2, 2, 3, 3, 3, 4, 4, 4, 5, 6)) :] = 0

@@ -82,7 +82,7 @@ def fit(
     model.eval()
 
 
-def _loader(make: Callable[[int], Any], steps: range) -> DataLoader[Any]:
+def _loader(make: Callable[[Any], Any], steps: range) -> DataLoader[Any]:
     """`make` of each step, in worker processes where there are cores to spare."""
     workers = min(12, max(0, (os.cpu_count() or 1) - 4))
     return DataLoader(cast(Dataset[int], steps), None, collate_fn=make, num_workers=workers)

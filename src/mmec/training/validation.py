@@ -61,10 +61,8 @@ class Validator:
         for file, column in _COMMAND_SETS.items():
             if (folder / file).exists():
                 texts = [Utterance(row[column], {}) for row in table(folder / file)]
-                pairs = [
-                    Dialogue(file, Act.COMMAND, *rng.sample(texts, 2))
-                    for _ in range(2 * self._count)
-                ]
+                drawn = (rng.sample(texts, 2) for _ in range(2 * self._count))
+                pairs = [Dialogue(file, Act.COMMAND, u1, u2) for u1, u2 in drawn]
                 report[f"no_correction/{file}"] = _share(
                     [
                         self._judge(file, pair, meaning, meaning.act is not Act.CORRECTION)

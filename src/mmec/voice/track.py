@@ -37,7 +37,7 @@ def read_track(file: Path | BinaryIO) -> Iterator[Array]:
             for _ in range(round((starts[0] - starts[-1]) * RATE_HZ / CHUNK)):
                 yield np.zeros(CHUNK, np.float32)
             resampler = av.AudioResampler("flt", "mono", RATE_HZ, CHUNK)
-            for frame in chain(container.decode(streams[0]), [None]):
+            for frame in chain(container.decode(audio=0), [None]):
                 for chunk in resampler.resample(frame):
                     yield np.pad(chunk.to_ndarray()[0], (0, CHUNK - chunk.samples))
     except av.FFmpegError as error:
