@@ -6,3 +6,4 @@ uint8[] mask        # rows of a small grid that is stretched over the box; 1 on 
 uint32 columns
 float32 objectness  # 0 to 1: how likely it is a whole object
 string name         # its class, from a detector that gives one
+string guess        # its class, from a detector that is often wrong

@@ -33,7 +33,7 @@ class _Adapted(nn.Module):
     def forward(self, states: Tensor) -> Tensor:
         rows = states.flatten(0, -2)
         result = torch.addmm(self.base(rows), rows @ self.down.T, self.up.T, alpha=self._scale)
-        return result.unflatten(0, states.shape[:-1])
+        return result.view(*states.shape[:-1], -1)
 
     def merged(self) -> nn.Linear:
         self.base.weight.data += self._scale * (self.up @ self.down).data

@@ -85,10 +85,12 @@ def segment_message(segment: Segment) -> msg.Segment:
         columns=segment.mask.shape[1],
         objectness=segment.objectness,
         name=segment.name,
+        guess=segment.guess,
     )
 
 
 def segment_of(message: msg.Segment) -> Segment:
     mask = np.reshape(message.mask, (-1, message.columns)) > 0
     x, y = message.anchor.tolist()
-    return Segment(Box(*message.box.tolist()), (x, y), mask, message.objectness, message.name)
+    box = Box(*message.box.tolist())
+    return Segment(box, (x, y), mask, message.objectness, message.name, message.guess)

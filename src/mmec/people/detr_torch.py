@@ -34,7 +34,7 @@ _RENAMES = [
 def pretrained(folder: Path) -> DetrForObjectDetection:
     config = json.loads((folder / "config.json").read_text())
     config.pop("backbone", None)
-    config["backbone_config"] = ResNetConfig(out_features=["stage4"])
+    config["backbone_config"] = ResNetConfig.from_dict({"out_features": ["stage4"]})
     model = DetrForObjectDetection(DetrConfig(**config))
     weights = {}
     for name, tensor in load_file(folder / "model.safetensors").items():
@@ -43,7 +43,8 @@ def pretrained(folder: Path) -> DetrForObjectDetection:
         if not name.endswith("num_batches_tracked"):
             weights[name] = tensor
     model.load_state_dict(weights)
-    return model.eval()
+    model.eval()
+    return model
 
 
 class _Detr(torch.nn.Module):

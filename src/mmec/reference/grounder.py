@@ -7,7 +7,7 @@ import numpy as np
 from mmec.memory.memory import Memory
 from mmec.pointing.cues import POINTING
 from mmec.reference import lexicon
-from mmec.reference.expression import Expression, Kind
+from mmec.reference.expression import Expression, Kind, Referent
 from mmec.reference.graph import SceneGraph
 from mmec.reference.grounding import MAX_CANDIDATES, Grounding, Identity
 from mmec.reference.inventory import Inventory, Thing
@@ -66,7 +66,16 @@ class Grounder:
         if kinds == {Kind.NAME} and described and sure((answer := among(described))[0]):
             return answer
         things = sorted(inventory.update(image), key=lambda thing: -thing.segment.objectness)
-        # SigLIP is dear, so parts and background get it only if the whole objects fail.
+        names = _names(expression.target)
+        guessed = [thing for thing in things if any(map(thing.may_be, names))]
+        # SigLIP is dear. It first checks the detector's guesses, if there is one for each noun.
+        covered = all(any(thing.may_be(name) for thing in guessed) for name in names)
+        plain = guessed and covered and not memory.names() & names
+        if plain and (answer := among(guessed))[0].candidates:
+            return answer
+        outlined = [thing for thing in things if thing.segment.mask.size > 1]
+        things = [thing for thing in things if thing in guessed or thing in outlined]
+        # Parts and background get it only if the whole objects fail.
         if len(things) > _LIKELY_THINGS and kinds == {Kind.NAME}:
             name = expression.target.name
             if lexicon.meanings("name", name) and sure(
@@ -91,6 +100,12 @@ class Grounder:
         return Grounding(
             expression, objects, candidates[:MAX_CANDIDATES], machine.trace, machine.dropped
         )
+
+
+def _names(target: Referent) -> set[str]:
+    """Each object's noun, or "" for one that has none and is not pointed at."""
+    referents = [target, *(anchor for step in target.walk() for anchor in step.landmarks)]
+    return {r.name for r in referents if r.name or not (r.viewer or r.is_pointed_at)}
 
 
 def as_regions(grounding: Grounding, things: Sequence[Thing]) -> list[Region]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from mmec.geometry import Array, Box, Image
 from mmec.memory.looks import LookEncoder
+from mmec.reference import lexicon
 from mmec.regions.finder import RegionFinder
 from mmec.regions.survey import Segment, Surveyor, cells_of
 
@@ -50,6 +51,10 @@ class Thing:
     @property
     def box(self) -> Box:
         return self.segment.box
+
+    def may_be(self, name: str) -> bool:
+        """Whether the detector's guess fits `name`."""
+        return (lexicon.agreement("name", name, self.segment.guess) or 0) >= lexicon.SYNONYM
 
     @property
     def described(self) -> bool:

@@ -26,6 +26,7 @@ from mmec.regions.survey import cells_of, filled
 
 _GRID = 96
 _FORESHORTENING = 1.5  # A step away from the camera looks shorter than one to the side.
+_GUESS_ODDS = 60.0  # How much likelier SigLIP's word is if the detector guesses it too.
 _OTHER_OF_ITS_KIND = 0.45  # How well "cup" fits a cup, beside the one that was taught as "cup".
 
 
@@ -144,7 +145,10 @@ class PictureGraph(SceneGraph):
         classes = [lexicon.agreement("name", word, each.segment.name) or 0 for each in self.things]
         if max(classes) >= lexicon.SYNONYM:  # The user's own detector knows the word.
             return np.array(classes)
-        return self._senses.naming.name(word, self._features())
+        seen = self._senses.naming.name(word, self._features())
+        odds = seen * np.where([each.may_be(word) for each in self.things], _GUESS_ODDS, 1)
+        shares: Array = odds / (odds + 1 - seen)
+        return shares
 
     def _features(self) -> Array:
         return self._senses.inventory.features(self._image, self.things)

@@ -10,21 +10,23 @@ from mmec.runtime.settings import RuntimeSettings
 
 
 class Detection(NamedTuple):
-    """`name` is the class, or empty for a detector that knows none."""
+    """`name` is the class, or empty for a detector that knows none. A `guess` needs checking."""
 
     box: Box
     score: float
     name: str = ""
+    guess: str = ""
 
 
 class Detector(Protocol):
-    def __call__(self, image: Image) -> list[Detection]: ...
+    def __call__(self, image: Image, survey: bool = False) -> list[Detection]:
+        """A `survey` is of a whole scene, and may take longer than a look along a ray."""
 
 
 def load_detector(settings: RegionSettings, runtime: RuntimeSettings) -> Detector:
     """Each detector is the class `Boxes` of its own module, imported only if it is chosen."""
     if settings.detector == "none":
-        return lambda image: []
+        return lambda image, survey=False: []
     try:
         boxes = resolve_name(f"mmec.regions.{settings.detector}_boxes:Boxes")
     except ModuleNotFoundError as error:

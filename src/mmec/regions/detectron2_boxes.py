@@ -46,7 +46,7 @@ class Boxes:
             ) from error
 
     @torch.inference_mode()
-    def __call__(self, image: Image) -> list[Detection]:
+    def __call__(self, image: Image, survey: bool = False) -> list[Detection]:
         given, (height, width) = self._config.INPUT, image.shape[:2]
         scale = min(
             given.MIN_SIZE_TEST / min(height, width), given.MAX_SIZE_TEST / max(image.shape)

@@ -19,6 +19,7 @@ _SMALL_PROMPTS, _LEAST_CONTRAST = 10, 35
 _TWIN_IOU = 0.7
 _MIN_OBJECTNESS = 0.12
 _MIN_DETECTION = 0.4
+_GUESSED = 0.6  # The objectness of a box that only the detector found.
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +27,7 @@ class Segment:
     """`mask` is a small grid of booleans, stretched over `box`, and `anchor` a pixel well inside.
 
     `objectness` is how likely this is one whole object, not a part or the background. `name` is
-    its class, from a detector that gives one.
+    its class, from a detector that gives one, and `guess` a class that needs checking.
     """
 
     box: Box
@@ -34,6 +35,7 @@ class Segment:
     mask: Array
     objectness: float
     name: str = ""
+    guess: str = ""
 
 
 class Surveyor:
@@ -48,17 +50,21 @@ class Surveyor:
         self._sam, self._detector, self._turn = sam, detector, turn
 
     def survey(self, image: Image, changed: Array | None = None) -> list[Segment]:
-        """The likeliest objects first. `changed`, a coarse mask, limits where to prompt."""
+        """The likeliest objects first. `changed`, a coarse mask, limits where to prompt.
+
+        After at most `MAX_SEGMENTS` with an outline come bare boxes that have a guess.
+        """
         view = self._view(image)
         with self._turn():
-            detections = sorted(self._detector(image), key=lambda each: -each.score)
+            detections = sorted(self._detector(image, survey=True), key=lambda each: -each.score)
         proposals = self._explore(view, changed)
         proposals += self._small_things(view, image, proposals, changed)
         wanted = [each.box for each in detections if each.score > _MIN_DETECTION]
         for box in [box for box in wanted if _touches(changed, box, image)][:MAX_SEGMENTS]:
             if all(box.iou(each.box) < _TWIN_IOU or each.quality < 0.5 for each in proposals):
                 proposals += self._in_box(view, box)
-        return _whole_objects(proposals, detections)
+        segments = _whole_objects(proposals, detections)
+        return segments + _overlooked(detections, segments)
 
     def outline(self, image: Image, boxes: Sequence[Box]) -> list[Segment]:
         """The object in each box; the whole box where SAM finds none that fills it."""
@@ -161,7 +167,7 @@ def main_object(segments: Sequence[Segment], size: tuple[int, int]) -> Segment |
         share *= 1.001 - min(segment.box.area / area, 1) ** 4  # Not the whole picture.
         return float(segment.objectness**2 * share**0.5 * np.exp(-((off_centre / 0.3) ** 2)))
 
-    return max(segments, key=merit, default=None)
+    return max((each for each in segments if each.mask.size > 1), key=merit, default=None)
 
 
 def _whole_objects(proposals: list[Proposal], detections: Sequence[Detection]) -> list[Segment]:
@@ -190,7 +196,20 @@ def _whole_objects(proposals: list[Proposal], detections: Sequence[Detection]) -
     objectness = alone * (1 - (within * weight * alone).max(axis=1))
     merit = objectness * np.minimum(cells / 16, 1)
     best = [i for i in np.argsort(-merit)[:MAX_SEGMENTS] if merit[i] > _MIN_OBJECTNESS]
-    return [replace(_segment(kept[i], objectness[i]), name=seen[i].name) for i in best]
+    return [
+        replace(_segment(kept[i], objectness[i]), name=seen[i].name, guess=seen[i].guess)
+        for i in best
+    ]
+
+
+def _overlooked(detections: Sequence[Detection], segments: Sequence[Segment]) -> list[Segment]:
+    """What the detector has a guess for, though SAM made no whole object of it."""
+    found: list[Segment] = []
+    for box, _, _, guess in detections:
+        others = (each for each in (*segments, *found) if each.guess == guess)
+        if guess and box.area > 4 and all(box.iou(each.box) < 0.5 for each in others):
+            found.append(replace(filled(box, box.center, _GUESSED), guess=guess))
+    return found[:MAX_SEGMENTS]
 
 
 def _detection(box: Box, detections: Sequence[Detection]) -> Detection:

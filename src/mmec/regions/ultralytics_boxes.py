@@ -28,7 +28,7 @@ class Boxes:
             )
         self._model = YOLO(path, task="detect")
 
-    def __call__(self, image: Image) -> list[Detection]:
+    def __call__(self, image: Image, survey: bool = False) -> list[Detection]:
         [result] = self._model.predict(image, conf=_LEAST_SCORE, verbose=False)
         rows = result.boxes.data.tolist()
         return [Detection(Box(*box), score, result.names[int(kind)]) for *box, score, kind in rows]
