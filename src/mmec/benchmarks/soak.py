@@ -1,5 +1,6 @@
 """Many corrections on one graph, while its nodes are killed at random."""
 
+import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -7,6 +8,7 @@ from random import Random
 
 import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray
+from std_msgs.msg import String
 from tqdm import trange
 
 from mmec.benchmarks.speed import Row, demo_case, key_image
@@ -50,7 +52,11 @@ def soak(count: int, device: str) -> Iterator[Row]:
                 tally["published"] += published == 1
                 tally["published twice"] += published > 1
                 tally["dropped by a kill, and told or passed on"] += not published and kill and told
-                tally["lost"] += not published and not (kill and told)
+                lost = not published and not (kill and told)
+                tally["lost"] += lost
+                if lost:
+                    lines = [f"{t}: {m.data}" for _, t, m in observer.log if isinstance(m, String)]
+                    print(f"Correction {number} was lost:", *lines, sep="\n  ", file=sys.stderr)
                 tally["commands lost or doubled"] += commands.count(command) != 1
                 memory.append(memory_mb(observer))
     yield Row("duration", (time.monotonic() - began_s) / 60, "min")

@@ -6,7 +6,7 @@ import time
 from rclpy.executors import MultiThreadedExecutor
 
 from mmec.msg import HoldSample, Regions
-from mmec.nodes.base import ModelNode, NewestWorker, run
+from mmec.nodes.base import KEPT_REGIONS, ModelNode, NewestWorker, run
 from mmec.nodes.convert import jpeg_message
 from mmec.nodes.detections import Detections
 from mmec.nodes.domain_messages import frame_of, gesture_of, region_message
@@ -36,7 +36,7 @@ class RegionsNode(ModelNode):
     def load(self) -> None:
         finder = RegionFinder(self._settings, self._runtime)
         finder.warm_up()
-        self._regions = self.create_publisher(Regions, "regions", 5)
+        self._regions = self.create_publisher(Regions, "regions", KEPT_REGIONS)
         self._finder = finder
 
     def unload(self) -> None:
