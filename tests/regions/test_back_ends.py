@@ -132,8 +132,12 @@ def test_ultralytics(patches, tmp_path, monkeypatch):
     detector = assert_boxes_land_on_objects(settings, patches[1])
     assert {each.name for image, _ in patches[1][:5] for each in detector(image)} == {"thing"}
 
+
+@needs("ultralytics")
+def test_a_pickled_yolo_is_refused(tmp_path):
+    (pickled := tmp_path / "best.pt").touch()
     with pytest.raises(ModelError, match="yolo export"):
-        load_detector(RegionSettings(detector="ultralytics", detector_weights=model.ckpt_path), CPU)
+        load_detector(RegionSettings(detector="ultralytics", detector_weights=str(pickled)), CPU)
 
 
 @pytest.mark.parametrize("library", ["detectron2", "ultralytics"])
