@@ -207,6 +207,17 @@ def test_the_graph_recovers_from_nodes_killed_while_it_waits_for_a_gesture(graph
     assert texts(graph, "command") == [COMMAND, "stop", COMMAND]
 
 
+def test_a_hold_outlasts_the_regions_and_dialog_nodes(graph, person):
+    with filming(person):
+        ask(person)
+        for node in ("regions", "dialog"):
+            graph.processes.running[node].kill()
+        assert graph.spin(90, lambda: any("lost track" in line for line in texts(graph, "speech")))
+        person.say(COMMAND)
+        person.say(CORRECTION)
+        assert person.answer(TOY), texts(graph, "speech")
+
+
 def test_a_second_graph_hears_nothing_of_the_first(graph, person):
     with observed(private_graph({"nodes": "dialog"})) as other:
         assert other.spin(60, lambda: other.messages("dialog/state"))

@@ -23,8 +23,8 @@ from mmec.nodes.health import health
 from mmec.nodes.parameters import refuse_misspelt
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-KEPT_REGIONS = QoSProfile(depth=3, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-"""A hold is sampled only at its start, and a dialog that restarts in it needs its regions."""
+OF_A_HOLD = QoSProfile(depth=3, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+"""A hold is sampled only at its start, and a node that restarts in it still needs that."""
 STEADY = Clock(clock_type=ClockType.STEADY_TIME)
 """For timers that must run while simulated time stands still."""
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)

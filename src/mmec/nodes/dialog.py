@@ -14,7 +14,7 @@ from mmec.dialog.marker import Marker
 from mmec.dialog.robot import State
 from mmec.dialog.settings import DialogSettings
 from mmec.msg import DialogState, Pointing, Reference, Regions, Utterance
-from mmec.nodes.base import KEPT_REGIONS, LATCHED, STEADY, run
+from mmec.nodes.base import LATCHED, OF_A_HOLD, STEADY, run
 from mmec.nodes.convert import roi_box, roi_message, seconds
 from mmec.nodes.dialog_robot import TEXT_DEPTH, RegionsSample, RosRobot
 from mmec.nodes.health import health
@@ -48,7 +48,7 @@ class DialogNode(Node):
         self.create_subscription(Utterance, "utterance_stamped", self._on_utterance, TEXT_DEPTH)
         listen_to_voices(self, self._on_utterance)
         self._subscribe(Reference, "robot_choice", self._on_choice, 10)
-        self._subscribe(Regions, "regions", self._on_regions, KEPT_REGIONS)
+        self._subscribe(Regions, "regions", self._on_regions, OF_A_HOLD)
         self.create_subscription(Pointing, "pointing", self._on_pointing, 30)
         self.create_service(Answer, "dialog/answer", self._on_answer)
         self.create_service(SetBool, "dialog/enable", self._on_enable)

@@ -6,7 +6,7 @@ from itertools import count
 
 from mmec.media.stream import Frame
 from mmec.msg import HoldSample, Pointing
-from mmec.nodes.base import ModelNode, run
+from mmec.nodes.base import OF_A_HOLD, ModelNode, run
 from mmec.nodes.camera_input import CameraInput
 from mmec.nodes.domain_messages import gesture_message, sample_message
 from mmec.nodes.lookout import Lookout
@@ -26,7 +26,7 @@ class PointingNode(ModelNode):
         self._people = PeopleWatch(self, declare(self, RuntimeSettings))
         self._tracker: Tracker | None = None
         self._working = threading.Lock()
-        self._samples = self.create_publisher(HoldSample, "pointing/sample", 2)
+        self._samples = self.create_publisher(HoldSample, "pointing/sample", OF_A_HOLD)
         self._camera = CameraInput(self, self._on_frame)
         self._lookout = Lookout(self, self._camera.header_of)
 

@@ -6,7 +6,7 @@ import time
 from rclpy.executors import MultiThreadedExecutor
 
 from mmec.msg import HoldSample, Regions
-from mmec.nodes.base import KEPT_REGIONS, ModelNode, NewestWorker, run
+from mmec.nodes.base import OF_A_HOLD, ModelNode, NewestWorker, run
 from mmec.nodes.convert import jpeg_message
 from mmec.nodes.detections import Detections
 from mmec.nodes.domain_messages import frame_of, gesture_of, region_message
@@ -30,16 +30,19 @@ class RegionsNode(ModelNode):
         self._health = health(self)
         self._turns = Turns()
         SurveyService(self, lambda: self._finder, self._turns)
-        worker = NewestWorker(self._on_sample)
-        self.create_subscription(HoldSample, "pointing/sample", worker.submit, 2)
+        self._worker = NewestWorker(self._on_sample)
 
     def load(self) -> None:
         finder = RegionFinder(self._settings, self._runtime)
         finder.warm_up()
-        self._regions = self.create_publisher(Regions, "regions", KEPT_REGIONS)
+        self._regions = self.create_publisher(Regions, "regions", OF_A_HOLD)
         self._finder = finder
+        self._samples = self.create_subscription(
+            HoldSample, "pointing/sample", self._worker.submit, OF_A_HOLD
+        )
 
     def unload(self) -> None:
+        self.destroy_subscription(self._samples)
         with self._turns.first():
             self._finder = None
             self.destroy_publisher(self._regions)
