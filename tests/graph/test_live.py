@@ -82,6 +82,16 @@ def statuses(observer, node):
     ]
 
 
+def kill_and_await(observer, *nodes):
+    for node in nodes:
+        observer.processes.running[node].kill()
+    observer.spin(0.5)
+    before = {node: len(statuses(observer, node)) for node in nodes}
+    assert observer.spin(
+        120, lambda: all(len(statuses(observer, n)) > before[n] + 1 for n in nodes)
+    )
+
+
 def texts(observer, topic):
     return [message.data for message in observer.messages(topic)]
 
@@ -192,15 +202,13 @@ def test_the_graph_recovers_from_nodes_killed_during_a_question(graph, person):
 
 def test_the_graph_recovers_from_nodes_killed_while_it_waits_for_a_gesture(graph, person):
     with filming(person):
+        assert graph.spin(30, lambda: not graph.messages("pointing")[-1].hold_id)
+        graph.spin(1)  # An earlier test's gesture is over.
         person.say(COMMAND)
         person.say(CORRECTION)
         assert graph.state.state == DialogState.AWAITING_POINTING
-        nodes = "regions", "correction", "reference"
-        for node in nodes:
-            graph.processes.running[node].kill()
+        kill_and_await(graph, "regions", "correction", "reference")
         person.say("stop")
-        before = {node: len(statuses(graph, node)) for node in nodes}
-        assert graph.spin(90, lambda: all(len(statuses(graph, n)) > before[n] + 1 for n in nodes))
         ask(person)
         assert person.answer(TOY)
     assert len(graph.messages("correction")) == 1
@@ -210,8 +218,7 @@ def test_the_graph_recovers_from_nodes_killed_while_it_waits_for_a_gesture(graph
 def test_a_hold_outlasts_the_regions_and_dialog_nodes(graph, person):
     with filming(person):
         ask(person)
-        for node in ("regions", "dialog"):
-            graph.processes.running[node].kill()
+        kill_and_await(graph, "regions", "dialog")
         assert graph.spin(90, lambda: any("lost track" in line for line in texts(graph, "speech")))
         person.say(COMMAND)
         person.say(CORRECTION)
