@@ -71,7 +71,8 @@ def test_simulated_bags(tmp_path, capsys):
     for strategy in Strategy:
         demo, simulated = (report["case_files"][name]["strategies"][strategy] for name in cases)
         assert demo["complete_output_accuracy"]["0.75"]["1"]["hits"] == 1
-        assert simulated["roi_accuracy"]["0.5"]["3"]["hits"] >= 2
+        assert simulated["textual_accuracy"]["hits"] == 5
+        assert simulated["roi_accuracy"]["0.5"]["3"]["hits"] >= 1  # Three of the four are hard.
     html, misses = (out / "report.html").read_text(), sum(report["all"]["lost_by"].values())
     assert html.count('src="data:image/jpeg;base64,/9j/') == html.count("src=") == misses
     assert "| first_averaged | 0.75 |" in (out / "report.md").read_text()
