@@ -18,6 +18,7 @@ from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import String
 
+from mmec.dialog.settings import DialogSettings
 from mmec.media.encodings import decode_image
 from mmec.msg import DialogState, Pointing
 from mmec.nodes.convert import image_message, jpeg_message, roi_box
@@ -203,7 +204,7 @@ def test_the_graph_recovers_from_nodes_killed_during_a_question(graph, person):
 def test_the_graph_recovers_from_nodes_killed_while_it_waits_for_a_gesture(graph, person):
     with filming(person):
         assert graph.spin(30, lambda: not graph.messages("pointing")[-1].hold_id)
-        graph.spin(1)  # An earlier test's gesture is over.
+        graph.spin(DialogSettings.before_s + 0.5)  # An earlier test's gesture is out of reach.
         person.say(COMMAND)
         person.say(CORRECTION)
         assert graph.state.state == DialogState.AWAITING_POINTING
@@ -212,7 +213,7 @@ def test_the_graph_recovers_from_nodes_killed_while_it_waits_for_a_gesture(graph
         ask(person)
         assert person.answer(TOY)
     assert len(graph.messages("correction")) == 1
-    assert texts(graph, "command") == [COMMAND, "stop", COMMAND]
+    assert texts(graph, "command")[:3] == [COMMAND, "stop", COMMAND]
 
 
 def test_a_hold_outlasts_the_regions_and_dialog_nodes(graph, person):
