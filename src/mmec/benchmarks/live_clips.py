@@ -2,15 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from mmec.benchmarks.speed import Row, key_image
+from mmec.benchmarks.speed import Row, key_frame
 from mmec.evaluation.cases import Case
 from mmec.evaluation.key_frames import Snapshot
 from mmec.media.encodings import decode_image
 from mmec.msg import Regions
 from mmec.nodes.observer import observed, private_graph
 from mmec.nodes.performer import Performer
-
-_SPEAK_S = 1.0  # The correction comes this long after the first regions.
 
 
 def clips(cases: Sequence[Case], device: str) -> Iterator[Row]:
@@ -25,18 +23,18 @@ def clips(cases: Sequence[Case], device: str) -> Iterator[Row]:
 
 def _tries(case: Case, device: str) -> int:
     assert case.target and case.line.u1 and case.line.u2
-    key = key_image(case)
+    key = key_frame(case)
     with observed(private_graph({"source": str(case.path), "device": device})) as observer:
         observer.record(Regions, "regions")
-        person = Performer(observer, key)
+        person = Performer(observer, key.image)
         observer.wait_until_listening()
-        person.say(case.line.u1)
-        observer.spin(15, lambda: observer.messages("regions"))
-        observer.spin(_SPEAK_S)
-        person.say(case.line.u2)
+        observer.say(case.line.u1)
+        observer.spin(max(key.stamp_s, 0.3))  # The clip plays; speak at the gesture's height.
+        observer.say(case.line.u2)
+        observer.spin(5, lambda: observer.state.heard == 2)
         if not person.wait_for_question():
             return 0
         # The target's box holds in the key frame, and the camera may have moved since.
         seen = decode_image(observer.messages("regions")[-1].image)
-        correction = person.answer(Snapshot.of(key).carry(case.target, seen))
+        correction = person.answer(Snapshot.of(key.image).carry(case.target, seen))
         return int(correction.tries) if correction else 0

@@ -31,8 +31,12 @@ def demo_case() -> Case:
     return load_cases([DEMO_FOLDER / "cases.jsonl"])[0]
 
 
+def key_frame(case: Case) -> Frame:
+    return next(islice(frames(case.path), case.line.key_frame or 0, None))
+
+
 def key_image(case: Case) -> Image:
-    return next(islice(frames(case.path), case.line.key_frame or 0, None)).image
+    return key_frame(case).image
 
 
 def spread(cases: Sequence[Case], photos: bool, count: int) -> list[Case]:
