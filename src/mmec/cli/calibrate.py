@@ -7,7 +7,7 @@ from dataclasses import replace
 from std_srvs.srv import Trigger
 
 from mmec.cli import options
-from mmec.cli.run import launch_arguments
+from mmec.cli.run import add_launch_arguments, launch_arguments
 from mmec.errors import MmecError, SettingError
 from mmec.graph.description import Graph, describe
 from mmec.msg import DialogState, LaserState
@@ -20,11 +20,8 @@ _SWEEP_S = 180.0
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "arguments",
-        nargs="*",
-        metavar="NAME:=VALUE",
-        help="as for `mmec run`: source:=/dev/video0 head:=maestro port:=/dev/ttyACM0",
+    add_launch_arguments(
+        parser, "as for `mmec run`: source:=/dev/video0 head:=maestro port:=/dev/ttyACM0"
     )
     options.add_json(parser)
 

@@ -5,15 +5,12 @@ from textwrap import fill
 
 from mmec.cli import options
 from mmec.cli.checks import examine
-from mmec.cli.run import launch_arguments
+from mmec.cli.run import add_launch_arguments, launch_arguments
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "arguments",
-        nargs="*",
-        metavar="NAME:=VALUE",
-        help="as for `mmec run`. Only what these need can fail; the rest gets a note",
+    add_launch_arguments(
+        parser, "as for `mmec run`. Only what these need can fail; the rest gets a note"
     )
     options.add_json(parser)
 

@@ -11,12 +11,16 @@ from mmec.graph.description import ARGUMENTS, describe
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("arguments", nargs="*", metavar="NAME:=VALUE", help="a launch argument")
+    add_launch_arguments(parser, "a launch argument")
     parser.formatter_class = RawDescriptionHelpFormatter
     parser.epilog = "launch arguments:\n" + "\n".join(
         fill(f"  {name:<14}{what}".replace("`", ""), 80, subsequent_indent=" " * 16)
         for name, what in ARGUMENTS.items()
     )
+
+
+def add_launch_arguments(parser: ArgumentParser, summary: str) -> None:
+    parser.add_argument("arguments", nargs="*", metavar="NAME:=VALUE", help=summary)
 
 
 def launch_arguments(words: list[str]) -> dict[str, str]:
