@@ -62,9 +62,10 @@ class Emulator:
 
     def _run(self) -> None:
         while self._running:
+            time.sleep(0.002)  # Outside the lock, which is not fair: `unplug` must get its turn.
             with self._lock:
                 ends = [self._ends[0]] if self._ends else []
-                data = os.read(ends[0], 4096) if select.select(ends, [], [], 0.003)[0] else b""
+                data = os.read(ends[0], 4096) if select.select(ends, [], [], 0)[0] else b""
                 self.received += data
                 reply = self.advance(time.monotonic(), data)
                 for index, piece in enumerate(self.line(reply) if reply and ends else []):
