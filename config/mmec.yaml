@@ -47,7 +47,8 @@
     people_size_px: 320
     # The least score that counts as a person. (0.01 to 0.5)
     people_threshold: 0.3
-    # cpu runs OpenVINO, cuda runs torch, auto takes a GPU if torch can use one. (auto, cpu, cuda)
+    # cpu runs OpenVINO, cuda runs torch, auto takes a GPU if torch can use one. torch is the slow
+    # reference: float32 on the CPU. (auto, cpu, cuda, torch)
     device: "auto"
     # CPU threads for each model. (1 to 64)
     threads: 2
@@ -76,9 +77,12 @@
     max_features: 4
     # A region with a lower prior gets no feature. (0 to 1)
     feature_prior: 0.02
+    # Nor does a region whose prior is less than this share of the best one's. (0 to 1)
+    feature_ratio: 0.15
     # Take every region that touches the paper's fan as equally likely.
     hard_fan: false
-    # cpu runs OpenVINO, cuda runs torch, auto takes a GPU if torch can use one. (auto, cpu, cuda)
+    # cpu runs OpenVINO, cuda runs torch, auto takes a GPU if torch can use one. torch is the slow
+    # reference: float32 on the CPU. (auto, cpu, cuda, torch)
     device: "auto"
     # CPU threads for each model. (1 to 64)
     threads: 2
@@ -93,7 +97,8 @@
     feature_model: "google/siglip-base-patch16-224"
     # An answer counts as a yes only if it is at least this likely. (0.5 to 1)
     yes_probability: 0.9
-    # cpu runs OpenVINO, cuda runs torch, auto takes a GPU if torch can use one. (auto, cpu, cuda)
+    # cpu runs OpenVINO, cuda runs torch, auto takes a GPU if torch can use one. torch is the slow
+    # reference: float32 on the CPU. (auto, cpu, cuda, torch)
     device: "auto"
     # CPU threads for each model. (1 to 64)
     threads: 2
@@ -128,7 +133,8 @@
     parser_model: ""
     # The state machine's weights. Empty: the shipped ones.
     machine_weights: ""
-    # cpu runs OpenVINO, cuda runs torch, auto takes a GPU if torch can use one. (auto, cpu, cuda)
+    # cpu runs OpenVINO, cuda runs torch, auto takes a GPU if torch can use one. torch is the slow
+    # reference: float32 on the CPU. (auto, cpu, cuda, torch)
     device: "auto"
     # CPU threads for each model. (1 to 64)
     threads: 2
@@ -235,7 +241,8 @@
     pause_s: 0.55
     # The least chance of speech that starts an utterance. (0.2 to 0.95)
     speech_threshold: 0.5
-    # cpu runs OpenVINO, cuda runs torch, auto takes a GPU if torch can use one. (auto, cpu, cuda)
+    # cpu runs OpenVINO, cuda runs torch, auto takes a GPU if torch can use one. torch is the slow
+    # reference: float32 on the CPU. (auto, cpu, cuda, torch)
     device: "auto"
     # CPU threads for each model. (1 to 64)
     threads: 2

@@ -108,14 +108,15 @@ def _point(queries: Tensor, keys: Tensor) -> Tensor:
     return logits
 
 
-def learned_part(weights: str) -> dict[str, Tensor]:
-    """A weights file without its SigLIP vectors."""
-    return {k: v for k, v in load_file(weights).items() if k not in ("phrasebook", _VOCABULARY)}
+def learned_part(tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    """The content of a weights file, without its SigLIP vectors."""
+    return {k: v for k, v in tensors.items() if k not in ("phrasebook", _VOCABULARY)}
 
 
 def trained_model(folder: Path, weights: str) -> VLT5:
-    model = VLT5(folder, Evidence(load_file(weights)[_VOCABULARY]))
-    model.restore(learned_part(weights))
+    tensors = load_file(weights)
+    model = VLT5(folder, Evidence(tensors[_VOCABULARY]))
+    model.restore(learned_part(tensors))
     model.t5.merge()
     return model.eval()
 

@@ -7,6 +7,7 @@ import torch
 from transformers import Dinov2Model
 
 from mmec.runtime.eager import Blueprint
+from mmec.runtime.samples import squares
 
 
 class _Dino(torch.nn.Module):
@@ -31,4 +32,5 @@ class _Dino(torch.nn.Module):
 
 def dino(folder: Path, side_px: int) -> Blueprint:
     example = torch.zeros(1, side_px, side_px, 3, dtype=torch.uint8)
-    return Blueprint(_Dino(folder, side_px), (example,), int8_weights=True)
+    module = _Dino(folder, side_px)
+    return Blueprint(module, (example,), samples=squares(side_px, 6), int8_parts=[module])

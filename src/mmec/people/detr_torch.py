@@ -8,14 +8,12 @@ import json
 import re
 from pathlib import Path
 
-import cv2
-import numpy as np
 import torch
 from safetensors.torch import load_file
 from transformers import DetrConfig, DetrForObjectDetection, ResNetConfig
 
-from mmec.geometry import Array
 from mmec.runtime.eager import Blueprint
+from mmec.runtime.samples import dead_leaves
 
 _RENAMES = [
     (r"conv_encoder\.", ""),
@@ -78,18 +76,8 @@ class _Detr(torch.nn.Module):
 
 def detr(folder: Path) -> Blueprint:
     example = torch.zeros(1, 288, 416, 3, dtype=torch.uint8)
-    samples = [_dead_leaves(seed) for seed in range(8)]
-    return Blueprint(_Detr(folder), (example,), [(1, -1, -1, 3)], int8_samples=samples)
-
-
-def _dead_leaves(seed: int) -> Array:
-    """Ellipses of all sizes, which excite the filters much as a photo does."""
-    random = np.random.default_rng(seed)
-    image = np.zeros((288, 384, 3), np.uint8)
-    saturation = random.uniform(0.1, 1)
-    for size in np.sort(2 / np.sqrt(random.uniform(1e-4, 1, 3000)))[::-1]:
-        color = (1 - saturation) * random.uniform(0, 255) + saturation * random.uniform(0, 255, 3)
-        center = random.uniform((0, 0), (384, 288)).tolist()
-        leaf = center, (3 * size, size * random.uniform(0.1, 3)), random.uniform(0, 180)
-        cv2.ellipse(image, leaf, color.tolist(), -1, cv2.LINE_AA)
-    return image[None]
+    samples = [dead_leaves(seed) for seed in range(8)]
+    # In int8 the first layer and the residual sums would nearly double the error of the scores.
+    inner = "stages.*(convolution|normalization)"
+    shapes = [(1, -1, -1, 3)]
+    return Blueprint(_Detr(folder), (example,), shapes, int8_convolutions=inner, samples=samples)

@@ -73,8 +73,7 @@ class Grounder:
         plain = guessed and covered and not memory.names() & names
         if plain and (answer := among(guessed))[0].candidates:
             return answer
-        outlined = [thing for thing in things if thing.segment.mask.size > 1]
-        things = [thing for thing in things if thing in guessed or thing in outlined]
+        things = [thing for thing in things if thing in guessed or thing.segment.outlined]
         # Parts and background get it only if the whole objects fail.
         if len(things) > _LIKELY_THINGS and kinds == {Kind.NAME}:
             name = expression.target.name

@@ -44,10 +44,13 @@ class RegionFinder:
         else:
             shares = _distinct(proposals, prior.probabilities(cues))
             priors = dict(sorted(shares.items(), key=lambda each: -each[1])[: settings.max_regions])
+        least = max(
+            settings.feature_prior, settings.feature_ratio * max(priors.values(), default=0)
+        )
         regions: list[Region] = []
         for proposal, share in priors.items():
             feature = np.zeros(FEATURE_SIZE, np.float32)
-            if len(regions) < settings.max_features and share >= settings.feature_prior:
+            if len(regions) < settings.max_features and share >= least:
                 [feature] = self.encoder.encode(frame.image, [proposal.box])
             regions.append(Region(proposal.box, proposal.anchor, share, feature))
         return regions

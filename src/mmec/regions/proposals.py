@@ -68,25 +68,24 @@ def from_boxes(view: View, gesture: Gesture, detections: Sequence[Detection]) ->
 
 def from_points(view: View, gesture: Gesture, person: Array, prompts: int) -> list[Proposal]:
     """Prompt in rounds, each where the fan holds something unlike all that was prompted so far."""
-    looks = _looks(view)
-    cells = len(looks)
+    cells = len(view.looks)
     points = view.grid(cells).reshape(-1, 2)
-    looks = looks.reshape(len(points), -1)
+    looks = view.looks.reshape(len(points), -1)
     distance = fan.polar(gesture, points)[1]
     wanted = np.sqrt(fan.likelihood(gesture, points)) / (1 + distance / 4) ** 0.5
-    wanted *= 1 - 0.9 * _shrunk(person, cells)
+    wanted *= 1 - 0.9 * shrunk(person, cells)
     novelty = np.ones(len(points))
     proposals: list[Proposal] = []
     for batch in np.array_split(np.arange(prompts), min(_ROUNDS, prompts)):
         chosen = []
         for _ in batch:
             chosen.append(int(np.argmax(wanted * novelty)))
-            novelty = np.minimum(novelty, np.linalg.norm(looks - looks[chosen[-1]], axis=1))
+            novelty = np.minimum(novelty, np.sqrt(np.abs(1 - looks @ looks[chosen[-1]])))
         outputs = view.decode(points[chosen, None], np.full((len(chosen), 1), FOREGROUND))
         found = masks_to_proposals(view, *outputs)
         for proposal in found:
             if proposal.quality > 0.8 and proposal.mask.mean() < 0.05:
-                wanted *= 1 - 0.3 * _shrunk(proposal.mask, cells)
+                wanted *= 1 - 0.3 * shrunk(proposal.mask, cells)
         proposals += found
     return proposals
 
@@ -116,15 +115,8 @@ def masks_to_proposals(view: View, logits: Array, quality: Array) -> list[Propos
     return proposals
 
 
-def _looks(view: View) -> Array:
-    """A vector for each cell of a grid, such that cells of one thing lie close together."""
-    features = view.maps[2][0].transpose(1, 2, 0)
-    features = features - features.mean(axis=(0, 1))
-    looks: Array = features / np.linalg.norm(features, axis=2, keepdims=True) / np.sqrt(2)
-    return looks
-
-
-def _shrunk(mask: Array, cells: int) -> Array:
+def shrunk(mask: Array, cells: int) -> Array:
+    """The mask's share of each cell of a square grid, row by row."""
     shares = cv2.resize(mask.astype(np.float32), (cells, cells), interpolation=cv2.INTER_AREA)
     return shares.ravel()
 

@@ -1,29 +1,30 @@
 """SAM 2.1 on one part of a picture."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from mmec.geometry import Array, Box, Image
-from mmec.runtime.networks import Network, Recipe, load
+from mmec.runtime.networks import FLOAT32, Network, Recipe, load
 from mmec.runtime.settings import RuntimeSettings
 
 SAM = "facebook/sam2.1-hiera-tiny"
 MASK_STRIDE = 4
 BACKGROUND, FOREGROUND, BOX_START, BOX_END = range(4)
 """The labels of prompt points."""
+_BATCH = 5  # Each prompt takes 13 MB while it is decoded.
 
 
 def recipes(source: str, side_px: int) -> tuple[Recipe, Recipe]:
     """The encoder and the decoder."""
-    # With its fused "snippets", OpenVINO's bfloat16 silently corrupts SAM's masks.
     encoder, decoder = (
         Recipe(
-            f"mmec.regions.sam_torch:sam_{part}",
+            f"mmec.regions.sam_{part}_torch:sam_{part}",
             source,
             {"side_px": side_px},
-            config={"SNIPPETS_MODE": "DISABLE"},
+            config=FLOAT32,
         )
         for part in ("encoder", "decoder")
     )
@@ -41,7 +42,15 @@ class View:
     @property
     def cells(self) -> int:
         """Cells along a mask's side."""
-        return int(self.maps[0].shape[-1])
+        return 4 * len(self.maps[0])
+
+    @cached_property
+    def looks(self) -> Array:
+        """A unit vector for each cell of a coarser grid. Cells of one thing lie close together."""
+        features = self.maps[2][:, :, 0]
+        features = features - features.mean(axis=(0, 1))
+        looks: Array = features / (np.linalg.norm(features, axis=2, keepdims=True) + 1e-9)
+        return looks
 
     @property
     def cell_px(self) -> Array:
@@ -65,7 +74,9 @@ class View:
         Returns mask logits (prompts, 3, cells, cells) and their predicted IoU.
         """
         inputs = (self.to_cells(points) * MASK_STRIDE - 0.5).astype(np.float32)
-        return self.decoder(*self.maps, inputs, labels.astype(np.int64))
+        parts = np.array_split(np.arange(len(points)), -(-len(points) // _BATCH))
+        outputs = [self.decoder(*self.maps, inputs[i], labels[i].astype(np.int64)) for i in parts]
+        return [np.concatenate(each) for each in zip(*outputs, strict=True)]
 
 
 class Sam:

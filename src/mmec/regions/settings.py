@@ -35,6 +35,12 @@ class RegionSettings(Settings):
     feature_prior: float = setting(
         0.02, "A region with a lower prior gets no feature.", within=(0, 1), live=True
     )
+    feature_ratio: float = setting(
+        0.15,
+        "Nor does a region whose prior is less than this share of the best one's.",
+        within=(0, 1),
+        live=True,
+    )
     hard_fan: bool = setting(
         False, "Take every region that touches the paper's fan as equally likely."
     )

@@ -8,6 +8,7 @@ from transformers import SiglipTextModel, SiglipVisionModel
 
 from mmec.regions.siglip import CROP_PX, TEXT_TOKENS
 from mmec.runtime.eager import Blueprint
+from mmec.runtime.samples import squares
 
 
 class _ImageTower(torch.nn.Module):
@@ -31,7 +32,9 @@ class _TextTower(torch.nn.Module):
 
 def siglip_image(folder: Path) -> Blueprint:
     example = torch.zeros(1, CROP_PX, CROP_PX, 3, dtype=torch.uint8)
-    return Blueprint(_ImageTower(folder), (example,), int8_weights=True)
+    module = _ImageTower(folder)
+    parts = module.tower.encoder, module.tower.head.mlp
+    return Blueprint(module, (example,), samples=squares(CROP_PX, 6), int8_parts=parts)
 
 
 def siglip_text(folder: Path) -> Blueprint:

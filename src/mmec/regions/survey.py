@@ -9,7 +9,7 @@ import numpy as np
 
 from mmec.geometry import Array, Box, Image, Point
 from mmec.regions.detectors import Detection, Detector
-from mmec.regions.proposals import Proposal, masks_to_proposals
+from mmec.regions.proposals import Proposal, masks_to_proposals, shrunk
 from mmec.regions.sam import BOX_END, BOX_START, FOREGROUND, Sam, View
 
 PROMPTS = 40
@@ -36,6 +36,11 @@ class Segment:
     objectness: float
     name: str = ""
     guess: str = ""
+
+    @property
+    def outlined(self) -> bool:
+        """False for a bare box."""
+        return self.mask.size > 1
 
 
 class Surveyor:
@@ -87,15 +92,13 @@ class Surveyor:
 
     def _explore(self, view: View, changed: Array | None) -> list[Proposal]:
         """Prompt where the picture is least like anything that was prompted so far."""
-        cells = view.maps[2].shape[-1]
-        looks = view.maps[2][0].reshape(-1, cells * cells).T
-        looks = looks - looks.mean(axis=0)
-        looks /= np.linalg.norm(looks, axis=1, keepdims=True) + 1e-9
+        cells = len(view.looks)
+        looks = view.looks.reshape(cells * cells, -1)
         points = view.grid(cells).reshape(-1, 2)
         wanted = np.pad(np.ones((cells - 2,) * 2), 1, constant_values=0.5).ravel()
         prompts = PROMPTS
         if changed is not None:
-            wanted *= _shares(changed, cells) > 0.3
+            wanted *= shrunk(changed, cells) > 0.3
             prompts = min(PROMPTS, 2 * _BATCH + np.count_nonzero(wanted) // 12)
         novelty = 1 - looks @ looks[0]
         proposals: list[Proposal] = []
@@ -107,7 +110,7 @@ class Surveyor:
             if not chosen:
                 break
             found = self._decode(view, points[chosen, None], np.full((len(chosen), 1), FOREGROUND))
-            explained = [_shares(each.mask, cells) for each in found if each.quality > 0.8]
+            explained = [shrunk(each.mask, cells) for each in found if each.quality > 0.8]
             wanted *= 1 - 0.35 * np.max([0 * wanted, *explained], axis=0)
             proposals += found
         return proposals
@@ -130,7 +133,7 @@ class Surveyor:
                 explained |= cv2.dilate(each.mask.view(np.uint8), np.ones((3, 3)))
         contrast *= 1 - explained
         if changed is not None:
-            contrast *= _shares(changed, view.cells).reshape(size)
+            contrast *= shrunk(changed, view.cells).reshape(size)
         # An outline of something large is long, and a speck is faint.
         small = stats[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].max(axis=1) < view.cells / 4
         merits = (
@@ -167,7 +170,7 @@ def main_object(segments: Sequence[Segment], size: tuple[int, int]) -> Segment |
         share *= 1.001 - min(segment.box.area / area, 1) ** 4  # Not the whole picture.
         return float(segment.objectness**2 * share**0.5 * np.exp(-((off_centre / 0.3) ** 2)))
 
-    return max((each for each in segments if each.mask.size > 1), key=merit, default=None)
+    return max((each for each in segments if each.outlined), key=merit, default=None)
 
 
 def _whole_objects(proposals: list[Proposal], detections: Sequence[Detection]) -> list[Segment]:
@@ -221,7 +224,3 @@ def _segment(proposal: Proposal, objectness: float) -> Segment:
     x, y, width, height = cv2.boundingRect(proposal.mask.view(np.uint8))
     mask = proposal.mask[y : y + height, x : x + width].copy()
     return Segment(proposal.box, proposal.anchor, mask, float(objectness))
-
-
-def _shares(mask: Array, cells: int) -> Array:
-    return cv2.resize(mask.astype(np.float32), (cells, cells), interpolation=cv2.INTER_AREA).ravel()

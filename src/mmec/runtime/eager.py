@@ -18,14 +18,17 @@ class Blueprint:
 
     `shapes` has one shape for each input, with -1 where the size varies; without it the shapes
     are those of `example`. `int8_weights` quarters the memory of the linear layers.
-    With `int8_samples`, typical values of the one input, the convolutions run in int8.
+    The linear layers of `int8_parts` compute in int8, and so do the convolutions whose names match
+    `int8_convolutions`. Both need `samples`: typical values of the one input.
     """
 
     module: torch.nn.Module
     example: tuple[torch.Tensor, ...]
     shapes: Sequence[Sequence[int]] | None = None
     int8_weights: bool = False
-    int8_samples: Sequence[Array] = ()
+    int8_parts: Sequence[torch.nn.Module] = ()
+    int8_convolutions: str = ""
+    samples: Sequence[Array] = ()
 
 
 def build(recipe: Recipe) -> Blueprint:

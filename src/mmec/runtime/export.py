@@ -7,6 +7,7 @@ from pathlib import Path
 import torch
 
 from mmec.runtime.eager import build
+from mmec.runtime.int8 import quantize
 from mmec.runtime.networks import Recipe
 from mmec.runtime.openvino import ov
 
@@ -14,6 +15,8 @@ from mmec.runtime.openvino import ov
 def export(recipe: Recipe, folder: Path) -> None:
     blueprint = build(recipe)
     shapes = blueprint.shapes or [tensor.shape for tensor in blueprint.example]
+    if blueprint.int8_parts:
+        quantize(blueprint.module, blueprint.int8_parts, blueprint.samples)
     with torch.no_grad():
         model = ov.convert_model(
             blueprint.module,
@@ -24,18 +27,19 @@ def export(recipe: Recipe, folder: Path) -> None:
         import nncf
 
         model = nncf.compress_weights(model)
-    if blueprint.int8_samples:
+    if blueprint.int8_convolutions:
         import nncf
 
-        # Without VNNI, sums of full 8-bit weights overflow.
-        exact = nncf.AdvancedQuantizationParameters(overflow_fix=nncf.OverflowFix.ENABLE)
+        # Without VNNI, sums of full 8-bit weights overflow. Biases fitted to made-up pictures are
+        # worse than none.
+        careful = nncf.AdvancedQuantizationParameters(
+            overflow_fix=nncf.OverflowFix.ENABLE, disable_bias_correction=True
+        )
         model = nncf.quantize(
             model,
-            nncf.Dataset(blueprint.int8_samples),
-            ignored_scope=nncf.IgnoredScope(
-                types=["MatMul", "ScaledDotProductAttention"], validate=False
-            ),
-            advanced_parameters=exact,
+            nncf.Dataset(blueprint.samples),
+            ignored_scope=nncf.IgnoredScope(patterns=[f"^(?!.*{blueprint.int8_convolutions}).*"]),
+            advanced_parameters=careful,
         )
     ov.save_model(model, folder / "model.xml", compress_to_fp16=False)
 

@@ -22,6 +22,10 @@ from mmec.runtime.settings import RuntimeSettings
 
 Network = Callable[..., list[Array]]
 """Arrays in, arrays out. One thread at a time may call it."""
+FLOAT32 = {"INFERENCE_PRECISION_HINT": "f32"}
+"""Keeps OpenVINO from bfloat16, which silently corrupts SAM's masks and is too coarse for the
+arithmetic round `Int8Linear`."""
+_EXPORTER = [Path(__file__).with_name(f"{name}.py") for name in ("export", "int8", "samples")]
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,8 @@ class Recipe:
 
     `builder` is `module:function`. It is called with the folder of the pretrained model `source`
     and with `options`, and returns a `mmec.runtime.eager.Blueprint`. The export is redone when
-    the recipe, the builder's file or one of `files` changes. `config` goes to OpenVINO.
+    the recipe, the builder's file, one of `files` or the exporter changes. `config` goes to
+    OpenVINO.
     """
 
     builder: str
@@ -42,25 +47,23 @@ class Recipe:
 
 def load(recipe: Recipe, runtime: RuntimeSettings) -> Network:
     """Build the network for the device that `runtime` names."""
-    if uses_cuda(runtime.device):
+    if runtime.device == "torch" or uses_cuda(runtime.device):
         from mmec.runtime.eager import torch_network
 
-        return torch_network(recipe, "cuda")
+        return torch_network(recipe, "cuda" if uses_cuda(runtime.device) else "cpu")
     return compile_file(_exported(recipe), runtime.threads, recipe.config)
 
 
 def compile_file(path: Path, threads: int, config: dict[str, str]) -> Network:
     """Compile a model file that OpenVINO reads."""
-    from mmec.runtime.openvino import ov
+    from mmec.runtime.compiled import Compiled
 
-    shared = {"INFERENCE_NUM_THREADS": threads, "NUM_STREAMS": 1, "ENABLE_CPU_PINNING": False}
-    request = ov.Core().compile_model(path, "CPU", shared | config).create_infer_request()
-    return lambda *inputs: list(request.infer(inputs, share_inputs=True).to_tuple())
+    return Compiled(path, threads, config)
 
 
 @cache
 def uses_cuda(device: str) -> bool:
-    if device == "cpu" or (device == "auto" and not Path("/dev/nvidiactl").exists()):
+    if device in ("cpu", "torch") or (device == "auto" and not Path("/dev/nvidiactl").exists()):
         return False
     import torch
 
@@ -78,7 +81,7 @@ def _exported(recipe: Recipe) -> Path:
     # Options that name one of `files` count by content, so a moved install keeps its cache.
     options = {key: value for key, value in recipe.options.items() if value not in recipe.files}
     digest = hashlib.sha256(json.dumps([recipe.source, weights, options]).encode())
-    for file in (spec.origin, *recipe.files):
+    for file in (spec.origin, *recipe.files, *_EXPORTER):
         digest.update(Path(file).read_bytes())
 
     def export(target: Path) -> None:

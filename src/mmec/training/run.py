@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors.torch import save
+from safetensors.torch import load_file, save
 from transformers.utils import logging
 
 from mmec.correction.evidence import Evidence
@@ -77,7 +77,7 @@ class Run:
         checkpoint = self._folder / "checkpoint.pt"
         if not checkpoint.exists():
             if tune:
-                model.restore(learned_part(str(checked_weights(self._models))))
+                model.restore(learned_part(load_file(checked_weights(self._models))))
             fit_evidence(evidence, batches, settings.evidence_steps)
         fit(model.to(self._device), batches, settings, checkpoint, checkpoint_steps)
         common = self._phrases.common

@@ -1,0 +1,58 @@
+"""Running a model file in OpenVINO, from a copy that is compiled for this processor."""
+
+import hashlib
+import json
+import mmap
+import shutil
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mmec.geometry import Array
+from mmec.runtime.cache import cached
+from mmec.runtime.openvino import ov
+
+_CONFIG = {
+    "NUM_STREAMS": 1,
+    "ENABLE_CPU_PINNING": False,
+    # Fused "snippets" gain 3%, for 50 MB a network and twice the time to load.
+    "SNIPPETS_MODE": "DISABLE",
+}
+
+
+class Compiled:
+    """A `Network`. It loads in a quarter of the time that compiling takes."""
+
+    def __init__(self, path: Path, threads: int, config: dict[str, str]) -> None:
+        core, options = ov.Core(), _CONFIG | config | {"INFERENCE_NUM_THREADS": threads}
+        with _blob(core, path, options).open("rb") as file:
+            self._mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+        content = ov.Tensor(np.frombuffer(self._mapping, np.uint8), shared_memory=True)
+        self._request = core.import_model(content, "CPU", options).create_infer_request()
+        self._has_run = False
+
+    def __call__(self, *inputs: Array) -> list[Array]:
+        outputs = list(self._request.infer(inputs, share_inputs=True).to_tuple())
+        if not self._has_run:
+            # OpenVINO now has its own arrangement of most weights. The rest are read again.
+            self._mapping.madvise(mmap.MADV_DONTNEED)
+            self._has_run = True
+        return outputs
+
+
+def _blob(core: Any, path: Path, options: dict[str, Any]) -> Path:
+    traits = [
+        core.get_property("CPU", f) for f in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")
+    ]
+    status = path.stat()
+    key = [str(path), status.st_size, status.st_mtime_ns, ov.get_version(), traits, options]
+
+    def compile_into(target: Path) -> None:
+        exported = core.compile_model(path, "CPU", options).export_model()
+        exported.seek(0)
+        with (target / "model.blob").open("wb") as file:
+            shutil.copyfileobj(exported, file)
+
+    digest = hashlib.sha256(json.dumps(key).encode()).hexdigest()[:16]
+    return cached(f"native/{digest}", compile_into) / "model.blob"
