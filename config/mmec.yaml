@@ -35,9 +35,9 @@
     hold_s: 0.2
     # How far the fingertip may stray in a hold, in hand lengths. (0.05 to 5)
     steady_hands: 0.6
-    # Which frames of a hold's first second get regions: the middle one, or three. (first_middle,
-    # first_averaged)
-    strategy: "first_middle"
+    # Which frames of a hold get regions: the first after hold_s, the middle one of its first
+    # second, or three of that second. (onset, first_middle, first_averaged)
+    strategy: "onset"
     # The pan-tilt head; none confirms by picture. (none, sim, maestro, jjrobots, joints)
     head: "none"
     # A DETR on ResNet-50: its name on the hub, or a folder.
@@ -74,7 +74,7 @@
     # Regions that are offered. (1 to 36)
     max_regions: 10
     # Regions that get a SigLIP feature, which is the costliest step. (0 to 36)
-    max_features: 4
+    max_features: 3
     # A region with a lower prior gets no feature. (0 to 1)
     feature_prior: 0.02
     # Nor does a region whose prior is less than this share of the best one's. (0 to 1)

@@ -10,8 +10,9 @@ from mmec.geometry import Box
 from mmec.laser.safety import Reason
 from mmec.media.settings import SourceSettings
 from mmec.media.sources import frames
-from mmec.people.detector import STRIDE_PX, PeopleDetector, network_input, recipe
+from mmec.people.detector import PeopleDetector
 from mmec.people.settings import PeopleSettings
+from mmec.regions.detr import STRIDE_PX, network_input, recipe
 from mmec.runtime.settings import RuntimeSettings
 
 SETTINGS = PeopleSettings()
@@ -56,7 +57,7 @@ def test_compiled_matches_torch_and_transformers_own_forward(detector, demo):
 
     from mmec.runtime.eager import build
 
-    module = build(recipe(SETTINGS.people_model)).module
+    module = build(recipe(SETTINGS.people_model, int8=False)).module
     bgr = network_input(demo, SETTINGS.people_size_px)
     rgb = (bgr[..., ::-1] / 255 - (0.485, 0.456, 0.406)) / (0.229, 0.224, 0.225)
     with torch.inference_mode():

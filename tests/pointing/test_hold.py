@@ -10,7 +10,7 @@ from mmec.media.stream import Frame
 from mmec.pointing.gesture import Gesture
 from mmec.pointing.hold import HoldDetector
 from mmec.pointing.sampling import LiveSampler, Strategy, sample_stamps
-from mmec.pointing.settings import PointingSettings
+from mmec.pointing.settings import LIVE_STRATEGIES, PointingSettings
 
 RIGHT = np.array([1.0, 0.0])
 STEADY = Gesture(0.9, np.array([100.0, 100.0]), RIGHT, 0.2, RIGHT, RIGHT, 50.0, np.zeros((1, 2)))
@@ -40,20 +40,23 @@ def test_a_hold_outlasts_a_lost_hand_but_not_a_move_to_another_object():
     assert len(holds(lambda t: replace(STEADY, tip=STEADY.tip + 80 * (t > 1)), 2)) == 2
 
 
-def test_the_four_strategies_choose_the_papers_frames():
+def test_the_strategies_choose_their_frames():
     [hold] = holds(lambda t: STEADY, 3)
     frames = {s: np.round(np.multiply(sample_stamps(hold, s, 10), 30)).tolist() for s in Strategy}
     assert frames[Strategy.MIDDLE] == [44] and frames[Strategy.FIRST_MIDDLE] == [14]
     assert frames[Strategy.FIRST_AVERAGED] == [4, 14, 24]
     assert frames[Strategy.AVERAGED] == list(range(4, 90, 10))
+    assert frames[Strategy.ONSET] == [6]
 
 
-@given(st.floats(0.25, 3), st.sampled_from([Strategy.FIRST_MIDDLE, Strategy.FIRST_AVERAGED]))
+@given(st.floats(0.25, 3), st.sampled_from(LIVE_STRATEGIES).map(Strategy))
 def test_live_every_hold_is_sampled_once_to_three_times(duration_s, strategy):
     detector, sampler = HoldDetector(PointingSettings(), count(1)), LiveSampler(strategy)
     sampled = []
     for stamp_s in np.arange(0, 4, 1 / 30):
         hold = detector.update(stamp_s, [STEADY] * int(stamp_s <= duration_s))
         sampled += filter(None, [sampler.update(Frame(np.zeros((1, 1, 3)), stamp_s), hold)])
-    assert 1 <= len(sampled) <= (1 if strategy is Strategy.FIRST_MIDDLE else 3)
+    assert 1 <= len(sampled) <= (3 if strategy is Strategy.FIRST_AVERAGED else 1)
     assert all(frame.stamp_s in hold.gestures for hold, frame in sampled)
+    if strategy is Strategy.ONSET:  # Then a replay takes the very frame that the graph takes.
+        assert sample_stamps(sampled[0][0], strategy, 1) == [sampled[0][1].stamp_s]

@@ -32,7 +32,7 @@ def configure(parser: ArgumentParser) -> None:
     add(
         "--strategy",
         choices=[strategy.value for strategy in Strategy],
-        help="run this video strategy alone, which is quicker (default: all four)",
+        help="run this video strategy alone, which is quicker (default: all five)",
     )
     add("--stride", type=int, default=10, metavar="N", help="average every Nth frame (default: 10)")
     add("--out", type=Path, metavar="FOLDER", help="write report.html, report.json and report.md")

@@ -20,7 +20,7 @@ PRESETS = {
     "default": Preset(),
     # The finger's line, a hard fan with shortened sides, and a hold of 10 frames at 30 frames/s.
     "paper": Preset(
-        PointingSettings(finger_only=True, hold_s=0.3),
+        PointingSettings(finger_only=True, hold_s=0.3, strategy="first_middle"),
         RegionSettings(hard_fan=True, max_features=10),
     ),
 }

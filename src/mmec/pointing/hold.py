@@ -19,13 +19,17 @@ _LOYALTY = 0.2  # Another arm must score this much more to take over.
 
 @dataclass(eq=False)
 class Hold:
-    """`gestures` maps each frame's stamp to its gesture, in order of time."""
+    """`gestures` maps each frame's stamp to its gesture, in order of time.
+
+    `onset_s` is the stamp of the frame in which it had lasted long enough to count.
+    """
 
     id: int
     start_s: float
     end_s: float
     gestures: dict[float, Gesture] = field(default_factory=dict)
     total_score: float = 0.0
+    onset_s: float | None = None
 
     @property
     def duration_s(self) -> float:
@@ -74,7 +78,11 @@ class HoldDetector:
             hold, self._anchor = Hold(next(self._ids), stamp_s, stamp_s), gestures[0]
             hold.add(stamp_s, gestures[0])
         self._hold = hold
-        return hold if hold and hold.duration_s >= self._settings.hold_s else None
+        if not hold or hold.duration_s < self._settings.hold_s:
+            return None
+        if hold.onset_s is None:
+            hold.onset_s = hold.end_s
+        return hold
 
     def _continues(self, gesture: Gesture) -> bool:
         if not (self._hold and self._anchor):

@@ -1,4 +1,4 @@
-"""Which frames of a hold get regions: the paper's four strategies for a video."""
+"""Which frames of a hold get regions: the paper's four strategies for a video, and a quicker one."""
 
 from enum import StrEnum
 from statistics import median_low
@@ -8,12 +8,21 @@ from mmec.pointing.hold import FIRST_S, Hold
 
 
 class Strategy(StrEnum):
-    """The middle frame or all frames, of the whole hold or of its first second."""
+    """The middle frame or all frames, of the whole hold or of its first second; or the first
+    frame that is known to be in a hold."""
 
     MIDDLE = "middle"
     FIRST_MIDDLE = "first_middle"
     AVERAGED = "averaged"
     FIRST_AVERAGED = "first_averaged"
+    ONSET = "onset"
+
+
+_LIVE = {
+    Strategy.ONSET: [0],
+    Strategy.FIRST_MIDDLE: [0.5],
+    Strategy.FIRST_AVERAGED: [0.2, 0.5, 0.9],
+}
 
 
 def sample_stamps(hold: Hold, strategy: Strategy, stride: int) -> list[float]:
@@ -26,6 +35,7 @@ def sample_stamps(hold: Hold, strategy: Strategy, stride: int) -> list[float]:
         Strategy.FIRST_MIDDLE: [median_low(first)],
         Strategy.AVERAGED: stamps[offset::stride],
         Strategy.FIRST_AVERAGED: first[offset::stride],
+        Strategy.ONSET: [hold.onset_s or hold.start_s],
     }[strategy]
 
 
@@ -37,8 +47,7 @@ class LiveSampler:
     """
 
     def __init__(self, strategy: Strategy) -> None:
-        parts = [0.5] if strategy is Strategy.FIRST_MIDDLE else [0.2, 0.5, 0.9]
-        self._schedule = [part * FIRST_S for part in parts]
+        self._schedule = [part * FIRST_S for part in _LIVE[strategy]]
         self._hold: Hold | None = None
         self._due: list[float] = []
         self._unsampled: list[Frame] = []

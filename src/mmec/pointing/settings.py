@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from mmec.settings import Settings, setting
 
-LIVE_STRATEGIES = ("first_middle", "first_averaged")
+LIVE_STRATEGIES = ("onset", "first_middle", "first_averaged")
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,8 @@ class PointingSettings(Settings):
         live=True,
     )
     strategy: str = setting(
-        "first_middle",
-        "Which frames of a hold's first second get regions: the middle one, or three.",
+        "onset",
+        "Which frames of a hold get regions: the first after `hold_s`, the middle one of its first "
+        "second, or three of that second.",
         choices=LIVE_STRATEGIES,
     )

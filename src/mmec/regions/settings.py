@@ -27,7 +27,7 @@ class RegionSettings(Settings):
     )
     max_regions: int = setting(10, "Regions that are offered.", within=(1, 36), live=True)
     max_features: int = setting(
-        4,
+        3,
         "Regions that get a SigLIP feature, which is the costliest step.",
         within=(0, 36),
         live=True,
