@@ -80,7 +80,7 @@ def test_the_real_holds_with_depth_resolve(files, shared_data):
 
 def test_the_shipped_vocabulary_is_up_to_date(grounder):
     shipped = np.load(SHIPPED / grounder.naming.file_name)
-    assert shipped[0] @ grounder.naming.encoder.encode("a photo of a apple.") > 0.99
+    assert shipped[0] @ grounder.naming.embed("a photo of a apple.") > 0.99
 
 
 @pytest.mark.parametrize("model", ["look", "word"])

@@ -40,7 +40,7 @@ class Corrector:
         self._yes_probability = settings.yes_probability
         self._network = load(vlt5_recipe(settings), runtime)
         self._prompter = Prompter(model_folder(settings.backbone))
-        self._text = TextEncoder(runtime, settings.feature_model)
+        self.text = TextEncoder(runtime, settings.feature_model)
         self._phrasebook = phrasebook(checked_weights(settings))
         self._read_text = lru_cache(maxsize=16)(self._read_words)
 
@@ -96,7 +96,7 @@ class Corrector:
             return None
         text = caption(quote(utterance, span))
         known = self._phrasebook.get(text)
-        return Phrase(span, self._text.encode(text) if known is None else known)
+        return Phrase(span, self.text.encode(text) if known is None else known)
 
     def _read_words(self, u1: str | None, u2: str, confirming: bool) -> Reading:
         prompt = self._prompter.prompt(u1, u2, confirming)

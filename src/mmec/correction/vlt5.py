@@ -16,7 +16,7 @@ from mmec.correction.evidence import EVIDENCE_SIZE, Evidence
 from mmec.correction.inputs import BOX_SIZE, MAX_REGIONS, PARTS, PHRASES, RIVAL_MARK
 from mmec.correction.meaning import Act
 from mmec.regions.siglip import FEATURE_SIZE
-from mmec.runtime.eager import Blueprint
+from mmec.runtime.eager import EVERY_LAYER, Blueprint
 
 _VOCABULARY = "evidence.vocabulary"
 _QUERIES = 6
@@ -133,4 +133,4 @@ def vlt5(folder: Path, weights: str) -> Blueprint:
         torch.ones(1, regions),
     )
     shapes = [(1, -1)] * 3 + [example[3].shape, (1, -1, FEATURE_SIZE), (1, -1, BOX_SIZE), (1, -1)]
-    return Blueprint(trained_model(folder, weights), example, shapes, int8_weights=True)
+    return Blueprint(trained_model(folder, weights), example, shapes, int8_weights=EVERY_LAYER)

@@ -1,18 +1,19 @@
-"""The `correction` node: VL-T5 behind two services. It keeps only caches."""
+"""The `correction` node: VL-T5 and SigLIP's text tower as services. It keeps only caches."""
 
 import time
 from functools import lru_cache
 
 from mmec.correction.corrector import Corrector
 from mmec.correction.meaning import Act
+from mmec.correction.prompt import check_length
 from mmec.correction.settings import CorrectionSettings
 from mmec.errors import InputError
-from mmec.nodes.base import STEADY, ModelNode, run
+from mmec.nodes.base import STEADY, ModelNode, reporting, run
 from mmec.nodes.domain_messages import region_of
 from mmec.nodes.health import health
 from mmec.nodes.parameters import declare
 from mmec.runtime.settings import RuntimeSettings
-from mmec.srv import Resolve, Understand
+from mmec.srv import Embed, Resolve, Understand
 
 _LULL_S = 0.2  # After this long without an utterance, prepare for a correction of the last.
 
@@ -33,6 +34,7 @@ class CorrectionNode(ModelNode):
         self._offered = [
             self.create_service(Understand, "correction/understand", self._understand),
             self.create_service(Resolve, "correction/resolve", self._resolve),
+            self.create_service(Embed, "correction/embed", reporting(self._embed)),
         ]
 
     def unload(self) -> None:
@@ -55,6 +57,10 @@ class CorrectionNode(ModelNode):
             response.error = str(error)
         health(self).count("utterances", began_s)
         return response
+
+    def _embed(self, request: Embed.Request, response: Embed.Response) -> None:
+        check_length(request.text)
+        response.feature.frombytes(self._corrector.text.encode(request.text).astype("f").tobytes())
 
     def _anticipate(self) -> None:
         self._lull.cancel()

@@ -5,6 +5,7 @@ import os
 import threading
 from collections.abc import Callable
 from dataclasses import asdict, replace
+from functools import lru_cache
 from typing import Any
 
 from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
@@ -56,7 +57,7 @@ class ReferenceNode(ModelNode):
     def load(self) -> None:
         settings, path = self._settings, user_store(self._settings.store)
         memory = Memory(Store(path), LookEncoder(settings.look_model, self._runtime))
-        grounder = Grounder(settings, self._runtime)
+        grounder = Grounder(settings, self._runtime, lru_cache(1024)(self._eyes.embed))
         memory.encoder.warm_up()
         self._parts: Any = grounder, memory, Inventory(self._eyes, memory.encoder)
         services: list[tuple[type, str, Callable[[Any, Any], None]]] = [

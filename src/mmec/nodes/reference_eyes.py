@@ -1,4 +1,4 @@
-"""The reference node's view of the scene, through the pointing and regions nodes."""
+"""The reference node's view of the scene, through the models that other nodes hold."""
 
 import threading
 import time
@@ -17,7 +17,7 @@ from mmec.nodes.convert import jpeg_message, roi_message
 from mmec.nodes.domain_messages import frame_of, gesture_of, segment_of
 from mmec.reference.picture import Sight
 from mmec.regions.survey import Segment
-from mmec.srv import Describe, Look, Survey
+from mmec.srv import Describe, Embed, Look, Survey
 
 _PATIENCE_S = 60.0
 _LOOK_RETRIES = 30  # A command may come before the first frame has been tracked.
@@ -31,6 +31,7 @@ class RemoteEyes:
         self._look = node.create_client(Look, "pointing/look", callback_group=group)
         self._survey = node.create_client(Survey, "regions/survey", callback_group=group)
         self._describe = node.create_client(Describe, "regions/describe", callback_group=group)
+        self._embed = node.create_client(Embed, "correction/embed", callback_group=group)
 
     def look(self, hold_id: int) -> tuple[Sight, Header]:
         reply = self._call(self._look, Look.Request(hold_id=hold_id), _LOOK_RETRIES)
@@ -50,6 +51,9 @@ class RemoteEyes:
     def describe(self, image: Image, box: Box) -> Array:
         request = Describe.Request(image=jpeg_message(Header(), image), roi=roi_message(box))
         return np.array(self._call(self._describe, request).feature, np.float32)
+
+    def embed(self, text: str) -> Array:
+        return np.array(self._call(self._embed, Embed.Request(text=text)).feature, np.float32)
 
     def _call(self, client: Client, request: Any, retries: int = 0) -> Any:
         if not client.wait_for_service(2.0):

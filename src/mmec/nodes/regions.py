@@ -12,10 +12,11 @@ from mmec.nodes.detections import Detections
 from mmec.nodes.domain_messages import frame_of, gesture_of, region_message
 from mmec.nodes.health import health
 from mmec.nodes.parameters import declare
-from mmec.nodes.survey_service import SurveyService, Turns
+from mmec.nodes.survey_service import SurveyService
 from mmec.regions.finder import RegionFinder
 from mmec.regions.settings import RegionSettings
 from mmec.runtime.settings import RuntimeSettings
+from mmec.runtime.turns import Turns
 
 _NICENESS = 5  # Tracking, the laser and understanding come first.
 

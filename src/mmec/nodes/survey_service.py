@@ -1,8 +1,6 @@
 """The regions node's services to the reference node, which has no SAM or SigLIP of its own."""
 
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from math import isqrt
 from typing import Any
 
@@ -17,28 +15,8 @@ from mmec.nodes.convert import roi_box
 from mmec.nodes.domain_messages import segment_message
 from mmec.regions.finder import RegionFinder
 from mmec.regions.survey import Surveyor
+from mmec.runtime.turns import Turns
 from mmec.srv import Describe, Survey
-
-
-class Turns:
-    """One user of the models at a time. A hold waits for one run of a network at most."""
-
-    def __init__(self) -> None:
-        self._models, self._gate = threading.Lock(), threading.Lock()
-
-    @contextmanager
-    def first(self) -> Iterator[None]:
-        with self._gate, self._models:
-            yield
-
-    @contextmanager
-    def last(self) -> Iterator[None]:
-        with self._gate:
-            self._models.acquire()
-        try:
-            yield
-        finally:
-            self._models.release()
 
 
 class SurveyService:
@@ -52,7 +30,7 @@ class SurveyService:
 
     def _survey(self, request: Any, response: Any) -> None:
         finder, image = self._finder(), decode_image(request.image)
-        surveyor = Surveyor(finder.sam, finder.detector, self._turns.last)
+        surveyor = Surveyor(finder.sam, finder.detector, self._turns)
         side = isqrt(len(request.changed))
         changed = np.reshape(request.changed[: side * side], (side, side)) > 0 if side else None
         if request.boxes:
@@ -62,9 +40,8 @@ class SurveyService:
         response.segments = [segment_message(segment) for segment in segments]
 
     def _describe(self, request: Any, response: Any) -> None:
-        image = decode_image(request.image)
-        with self._turns.last():
-            feature = self._finder().encoder.encode(image, [roi_box(request.roi)])
+        image, box = decode_image(request.image), roi_box(request.roi)
+        feature = self._turns.last(lambda: self._finder().encoder.encode(image, [box]))
         response.feature.frombytes(feature.tobytes())
 
     def _finder(self) -> RegionFinder:

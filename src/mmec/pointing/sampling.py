@@ -1,4 +1,4 @@
-"""Which frames of a hold get regions: the paper's four strategies for a video, and a quicker one."""
+"""Which frames of a hold get regions: the paper's four strategies, and a quicker one."""
 
 from enum import StrEnum
 from statistics import median_low

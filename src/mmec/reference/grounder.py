@@ -1,9 +1,11 @@
 """The one way to ground a phrase: parse it, build the scene graph, and run the machine."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 
+from mmec.geometry import Array
 from mmec.memory.memory import Memory
 from mmec.pointing.cues import POINTING
 from mmec.reference import lexicon
@@ -20,7 +22,7 @@ from mmec.reference.settings import ReferenceSettings
 from mmec.reference.weights import load_weights
 from mmec.reference.words import Words
 from mmec.regions.region import Region
-from mmec.regions.siglip import FEATURE_SIZE
+from mmec.regions.siglip import FEATURE_SIZE, TextEncoder
 from mmec.runtime.settings import RuntimeSettings
 
 _SURE = 0.6
@@ -29,13 +31,24 @@ _LIKELY_THINGS = 14
 
 
 class Grounder:
-    """One thread at a time may ground. Any may parse."""
+    """One thread at a time may ground. Any may parse.
 
-    def __init__(self, settings: ReferenceSettings, runtime: RuntimeSettings) -> None:
+    Without `embed`, SigLIP's text tower loads here when it is first needed.
+    """
+
+    def __init__(
+        self,
+        settings: ReferenceSettings,
+        runtime: RuntimeSettings,
+        embed: Callable[[str], Array] | None = None,
+    ) -> None:
         self.weights = load_weights(settings.machine_weights)
         self.words = Words(settings.word_model, runtime)
         self.parser = Parser(self.words.kind_of, settings.parser_model)
-        self.naming = Naming(settings.feature_model, self.words, runtime)
+        own = cache(lambda: TextEncoder(runtime, settings.feature_model))
+        self.naming = Naming(
+            settings.feature_model, self.words, embed or (lambda text: own().encode(text))
+        )
 
     def in_scene(self, text: str, scene: Scene) -> Grounding:
         expression = self.parser.parse(text, scene.names())

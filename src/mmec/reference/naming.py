@@ -1,6 +1,7 @@
 """What a region shows, in words: SigLIP's choice between a word and the vocabulary of concepts."""
 
 import hashlib
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
@@ -9,9 +10,7 @@ import numpy as np
 from mmec.geometry import Array, sigmoid
 from mmec.reference import lexicon
 from mmec.reference.words import Words
-from mmec.regions.siglip import TextEncoder
 from mmec.runtime.cache import cached
-from mmec.runtime.settings import RuntimeSettings
 
 SHIPPED = Path(__file__).parents[1] / "assets" / "vocabulary"
 """The vocabulary's text features for the default SigLIP, which take minutes to compute."""
@@ -20,16 +19,14 @@ _STRANGE = 2.0  # In logits: a word that the lexicon lacks may be a name, which 
 
 
 class Naming:
-    def __init__(self, source: str, words: Words, runtime: RuntimeSettings) -> None:
-        self._source, self._words, self._runtime = source, words, runtime
+    """`embed` gives the text features of the SigLIP `source`."""
+
+    def __init__(self, source: str, words: Words, embed: Callable[[str], Array]) -> None:
+        self._source, self._words, self.embed = source, words, embed
         self._names = [concept.word for concept in lexicon.concepts("name")]
         self._colors = [concept.word for concept in lexicon.concepts("color")]
         self._captions = [*map(_caption, self._names)]
         self._captions += [_caption(f"{color} object") for color in self._colors]
-
-    @cached_property
-    def encoder(self) -> TextEncoder:
-        return TextEncoder(self._runtime, self._source)
 
     @property
     def file_name(self) -> str:
@@ -37,7 +34,7 @@ class Naming:
         return f"{digest.hexdigest()[:16]}.npy"
 
     def write(self, folder: Path) -> None:
-        features = [self.encoder.encode(caption) for caption in self._captions]
+        features = [self.embed(caption) for caption in self._captions]
         np.save(folder / self.file_name, np.array(features, np.float16))
 
     def name(self, word: str, features: Array) -> Array:
@@ -74,11 +71,7 @@ class Naming:
     def _logits(self, phrase: str, features: Array) -> Array:
         caption = _caption(phrase)
         listed = caption in self._captions
-        text = (
-            self._vocabulary[self._captions.index(caption)]
-            if listed
-            else self.encoder.encode(caption)
-        )
+        text = self._vocabulary[self._captions.index(caption)] if listed else self.embed(caption)
         logits: Array = _SCALE * features @ text
         return logits
 

@@ -6,7 +6,7 @@ import torch
 from torch.nn.functional import normalize
 from transformers import AutoModel
 
-from mmec.runtime.eager import Blueprint
+from mmec.runtime.eager import EVERY_LAYER, Blueprint
 
 
 class _Encoder(torch.nn.Module):
@@ -21,4 +21,4 @@ class _Encoder(torch.nn.Module):
 
 def word_encoder(folder: Path) -> Blueprint:
     example = torch.ones(2, 4, dtype=torch.int64), torch.tensor([[1, 1, 1, 1], [1, 1, 1, 0]])
-    return Blueprint(_Encoder(folder), example, [(-1, -1), (-1, -1)], int8_weights=True)
+    return Blueprint(_Encoder(folder), example, [(-1, -1), (-1, -1)], int8_weights=EVERY_LAYER)

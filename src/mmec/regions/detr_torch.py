@@ -77,11 +77,11 @@ class _Detr(torch.nn.Module):
 
 def detr(folder: Path) -> Blueprint:
     example = torch.zeros(1, 288, 416, 3, dtype=torch.uint8)
-    return Blueprint(_Detr(folder), (example,), [(1, -1, -1, 3)])
+    return Blueprint(_Detr(folder), (example,), [(1, -1, -1, 3)], int8_weights="coder.layers.*mlp")
 
 
 def detr_int8(folder: Path) -> Blueprint:
     samples = [dead_leaves(seed) for seed in range(8)]
     # In int8 the first layer and the residual sums would nearly double the error of the scores.
     inner = "stages.*(convolution|normalization)"
-    return replace(detr(folder), int8_convolutions=inner, samples=samples)
+    return replace(detr(folder), int8_weights="", int8_convolutions=inner, samples=samples)

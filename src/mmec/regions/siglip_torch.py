@@ -7,7 +7,7 @@ from torch.nn.functional import normalize
 from transformers import SiglipTextModel, SiglipVisionModel
 
 from mmec.regions.siglip import CROP_PX, TEXT_TOKENS
-from mmec.runtime.eager import Blueprint
+from mmec.runtime.eager import EVERY_LAYER, Blueprint
 from mmec.runtime.samples import squares
 
 
@@ -39,4 +39,4 @@ def siglip_image(folder: Path) -> Blueprint:
 
 def siglip_text(folder: Path) -> Blueprint:
     example = torch.ones(1, TEXT_TOKENS, dtype=torch.int64)
-    return Blueprint(_TextTower(folder), (example,), int8_weights=True)
+    return Blueprint(_TextTower(folder), (example,), int8_weights=EVERY_LAYER)

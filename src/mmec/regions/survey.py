@@ -1,7 +1,6 @@
 """Every object in a picture: SAM's masks for prompts spread over all that looks different."""
 
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import cv2
@@ -11,6 +10,7 @@ from mmec.geometry import Array, Box, Image, Point
 from mmec.regions.detectors import Detection, Detector
 from mmec.regions.proposals import Proposal, masks_to_proposals, shrunk
 from mmec.regions.sam import BOX_END, BOX_START, FOREGROUND, Sam, View
+from mmec.runtime.turns import Turns
 
 PROMPTS = 40
 MAX_SEGMENTS = 22
@@ -44,15 +44,10 @@ class Segment:
 
 
 class Surveyor:
-    """Each run of a network happens inside `turn()`, so that a caller can let other work pass."""
+    """Each run of a network gives way to whatever comes first in `turns`."""
 
-    def __init__(
-        self,
-        sam: Sam,
-        detector: Detector,
-        turn: Callable[[], AbstractContextManager[object]] = nullcontext,
-    ) -> None:
-        self._sam, self._detector, self._turn = sam, detector, turn
+    def __init__(self, sam: Sam, detector: Detector, turns: Turns | None = None) -> None:
+        self._sam, self._detector, self._turns = sam, detector, turns or Turns()
 
     def survey(self, image: Image, changed: Array | None = None) -> list[Segment]:
         """The likeliest objects first. `changed`, a coarse mask, limits where to prompt.
@@ -60,8 +55,8 @@ class Surveyor:
         After at most `MAX_SEGMENTS` with an outline come bare boxes that have a guess.
         """
         view = self._view(image)
-        with self._turn():
-            detections = sorted(self._detector(image, survey=True), key=lambda each: -each.score)
+        detections = self._turns.last(lambda: self._detector(image, survey=True))
+        detections.sort(key=lambda each: -each.score)
         proposals = self._explore(view, changed)
         proposals += self._small_things(view, image, proposals, changed)
         wanted = [each.box for each in detections if each.score > _MIN_DETECTION]
@@ -83,12 +78,11 @@ class Surveyor:
         return sorted(found, key=lambda each: -each.quality - 2 * each.box.iou(box))[:1]
 
     def _view(self, image: Image) -> View:
-        with self._turn():
-            return self._sam.view(image, Box(0, 0, image.shape[1], image.shape[0]))
+        whole = Box(0, 0, image.shape[1], image.shape[0])
+        return self._turns.last(lambda: self._sam.view(image, whole))
 
     def _decode(self, view: View, points: Array, labels: Array) -> list[Proposal]:
-        with self._turn():
-            return masks_to_proposals(view, *view.decode(points, labels))
+        return masks_to_proposals(view, *self._turns.last(lambda: view.decode(points, labels)))
 
     def _explore(self, view: View, changed: Array | None) -> list[Proposal]:
         """Prompt where the picture is least like anything that was prompted so far."""

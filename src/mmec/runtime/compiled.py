@@ -21,6 +21,13 @@ _CONFIG = {
 }
 
 
+_running: set["Compiled"] = set()
+
+
+class Cancelled(Exception):
+    """Raised by a run that `cancel_running` has ended."""
+
+
 class Compiled:
     """A `Network`. It loads in a quarter of the time that compiling takes."""
 
@@ -30,15 +37,34 @@ class Compiled:
             self._mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
         content = ov.Tensor(np.frombuffer(self._mapping, np.uint8), shared_memory=True)
         self._request = core.import_model(content, "CPU", options).create_infer_request()
-        self._has_run = False
+        self._has_run = self._cancelled = False
 
     def __call__(self, *inputs: Array) -> list[Array]:
-        outputs = list(self._request.infer(inputs, share_inputs=True).to_tuple())
+        self._cancelled = False
+        _running.add(self)
+        try:
+            outputs = list(self._request.infer(inputs, share_inputs=True).to_tuple())
+        except RuntimeError as error:
+            if self._cancelled:
+                raise Cancelled from error
+            raise
+        finally:
+            _running.discard(self)
         if not self._has_run:
             # OpenVINO now has its own arrangement of most weights. The rest are read again.
             self._mapping.madvise(mmap.MADV_DONTNEED)
             self._has_run = True
         return outputs
+
+    def cancel(self) -> None:
+        self._cancelled = True
+        self._request.cancel()
+
+
+def cancel_running() -> None:
+    """End every run that is under way in this process, within a few milliseconds."""
+    for network in _running.copy():
+        network.cancel()
 
 
 def _blob(core: Any, path: Path, options: dict[str, Any]) -> Path:

@@ -11,13 +11,15 @@ from mmec.geometry import Array
 from mmec.runtime.hub import model_folder
 from mmec.runtime.networks import Network, Recipe
 
+EVERY_LAYER = "."
+
 
 @dataclass(frozen=True)
 class Blueprint:
     """A module that takes tensors and returns a tuple of tensors, and how to export it.
 
     `shapes` has one shape for each input, with -1 where the size varies; without it the shapes
-    are those of `example`. `int8_weights` quarters the memory of the linear layers.
+    are those of `example`. Layers whose names match `int8_weights` take a quarter of the memory.
     The linear layers of `int8_parts` compute in int8, and so do the convolutions whose names match
     `int8_convolutions`. Both need `samples`: typical values of the one input.
     """
@@ -25,7 +27,7 @@ class Blueprint:
     module: torch.nn.Module
     example: tuple[torch.Tensor, ...]
     shapes: Sequence[Sequence[int]] | None = None
-    int8_weights: bool = False
+    int8_weights: str = ""
     int8_parts: Sequence[torch.nn.Module] = ()
     int8_convolutions: str = ""
     samples: Sequence[Array] = ()

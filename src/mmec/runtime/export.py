@@ -11,6 +11,9 @@ from mmec.runtime.int8 import quantize
 from mmec.runtime.networks import Recipe
 from mmec.runtime.openvino import ov
 
+# isort: split
+import nncf  # After OpenVINO, so that it cannot report usage either.
+
 
 def export(recipe: Recipe, folder: Path) -> None:
     blueprint = build(recipe)
@@ -24,12 +27,8 @@ def export(recipe: Recipe, folder: Path) -> None:
             input=[ov.PartialShape(list(shape)) for shape in shapes],
         )
     if blueprint.int8_weights:
-        import nncf
-
-        model = nncf.compress_weights(model)
+        model = nncf.compress_weights(model, ignored_scope=_outside(blueprint.int8_weights))
     if blueprint.int8_convolutions:
-        import nncf
-
         # Without VNNI, sums of full 8-bit weights overflow. Biases fitted to made-up pictures are
         # worse than none.
         careful = nncf.AdvancedQuantizationParameters(
@@ -38,10 +37,14 @@ def export(recipe: Recipe, folder: Path) -> None:
         model = nncf.quantize(
             model,
             nncf.Dataset(blueprint.samples),
-            ignored_scope=nncf.IgnoredScope(patterns=[f"^(?!.*{blueprint.int8_convolutions}).*"]),
+            ignored_scope=_outside(blueprint.int8_convolutions),
             advanced_parameters=careful,
         )
     ov.save_model(model, folder / "model.xml", compress_to_fp16=False)
+
+
+def _outside(pattern: str) -> nncf.IgnoredScope:
+    return nncf.IgnoredScope(patterns=[f"^(?!.*{pattern}).*"], validate=False)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn import functional
 from transformers import WhisperFeatureExtractor, WhisperForConditionalGeneration
 
-from mmec.runtime.eager import Blueprint
+from mmec.runtime.eager import EVERY_LAYER, Blueprint
 
 _WINDOW, _HOP = 400, 160
 
@@ -104,4 +104,4 @@ def whisper_speller(folder: Path) -> Blueprint:
     heard = [torch.zeros(1, heads, 100, 64) for _ in range(parts)]
     example = torch.arange(3), torch.zeros(parts, heads, 2, 64), torch.zeros(100), *heard
     shapes = [(-1,), (parts, heads, -1, 64), (-1,), *[(1, heads, -1, 64)] * parts]
-    return Blueprint(module, example, shapes, int8_weights=True)
+    return Blueprint(module, example, shapes, int8_weights=EVERY_LAYER)
