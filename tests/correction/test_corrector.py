@@ -141,7 +141,7 @@ def test_a_region_with_no_feature_keeps_about_its_share(corrector, balls):
 def test_after_anticipating_a_command_its_correction_encodes_no_text(corrector, balls, monkeypatch):
     corrector.anticipate("")
     corrector.anticipate("pass me the quibbler")
-    monkeypatch.setattr(corrector._text, "_network", None)
+    monkeypatch.setattr(corrector.text, "_network", None)
     resolution = corrector.resolve("pass me the quibbler", "no, the red one", balls, SIZE)
     assert resolution.label == "quibbler"
 

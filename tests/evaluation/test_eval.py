@@ -41,7 +41,7 @@ def write_cases(folder, *lines):
 
 
 def evaluate(pipeline, folder, *lines):
-    evaluator = Evaluator(pipeline, [Strategy.FIRST_MIDDLE], stride=10, pictures=True)
+    evaluator = Evaluator(pipeline, [Strategy.ONSET], stride=10, pictures=True)
     outcomes = evaluator.run(load_cases([write_cases(folder, *lines)]))
     return sorted(outcomes, key=lambda outcome: outcome.case.number)
 

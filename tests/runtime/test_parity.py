@@ -43,8 +43,8 @@ def test_siglip_gives_the_same_text_features():
 def test_landmarks_are_those_of_float32(name):
     """These come as TFLite, so the reference is OpenVINO without reduced precision."""
     from mmec.pointing.window import Pyramid, Window
+    from mmec.runtime.compiled import Compiled
     from mmec.runtime.mediapipe import load_network, network_file
-    from mmec.runtime.networks import compile_file
 
     marks = CASE["landmarks"]
     centre, size, side_px, width = {
@@ -52,6 +52,6 @@ def test_landmarks_are_those_of_float32(name):
         "pose_landmark_full": (np.add(marks["eye"], (0, 170)), 520, 256, 5),
     }[name]
     patch = Pyramid(pointing_frame().image).cut(Window.upright(np.array(centre), size), side_px)
-    exact = compile_file(network_file(name), 1, {"INFERENCE_PRECISION_HINT": "f32"})
+    exact = Compiled(network_file(name), 1, {"INFERENCE_PRECISION_HINT": "f32"})
     errors_px = np.abs(load_network(name, "", 1)(patch)[0] - exact(patch)[0]).reshape(-1, width)
     assert errors_px[:21, :2].mean() < 0.015 * side_px

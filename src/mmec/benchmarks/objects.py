@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
+from mmec.benchmarks.crowded_store import VIEWS, crowd
 from mmec.benchmarks.reference_cases import pictures
 from mmec.geometry import Array, Box
 from mmec.media.sources import frames
@@ -27,7 +28,6 @@ from mmec.reference.settings import ReferenceSettings
 from mmec.regions.survey import main_object
 from mmec.runtime.settings import RuntimeSettings
 
-_STORED_VIEWS = 10_000
 _PHOTOS = 3  # of each object
 Scenes = list[tuple[Path, dict[str, Box]]]
 
@@ -52,7 +52,7 @@ class Bench:
             for name, crop in crops.items():
                 self._ask("one taught", self._taught([(name, crop)]), albums, [name], turn)
             crowded = self._crowded(crops, folder)
-            self._ask(f"among {_STORED_VIEWS:,} views", crowded, albums, crops, turn)
+            self._ask(f"among {VIEWS:,} views", crowded, albums, crops, turn)
 
     def clutter(self, title: str, scenes: Scenes) -> None:
         """Teach each object in the first scene that has it, and ask for it in the later ones."""
@@ -82,17 +82,9 @@ class Bench:
 
     def _crowded(self, crops: dict[str, bytes], folder: Path) -> Memory:
         """The other views are made up: each is a noisy mixture of two objects of the worktops."""
-        memory, rng = self._taught(crops.items()), np.random.default_rng(0)
+        memory = self._taught(crops.items())
         real = np.vstack([self._looks(path) for path in sorted(folder.glob("scenes/*.jpg"))])
-        looks = real[rng.integers(len(real), size=(2, _STORED_VIEWS))].sum(axis=0)
-        looks += rng.normal(0, 0.02, looks.shape)
-        looks /= np.linalg.norm(looks, axis=1, keepdims=True)
-        with memory.store.writing() as db:
-            for owner, look in enumerate(looks, 100):
-                db.execute("INSERT INTO objects VALUES (?)", (owner,))
-                db.execute("INSERT INTO names VALUES (?, ?, '', 0)", (f"other{owner}", owner))
-                row = owner, memory.encoder.model, look.tobytes()
-                db.execute("INSERT INTO views VALUES (NULL, ?, ?, ?, x'')", row)
+        crowd(memory, real)
         memory.recognise("other100", real[:1])
         for name in crops:
             regions = np.vstack([memory.encoder.of_crops([crops[name]]), real[:19]])

@@ -8,6 +8,7 @@ from pathlib import Path
 from statistics import median
 
 import cv2
+import numpy as np
 
 from mmec.errors import InputError
 from mmec.evaluation.cases import Case, load_cases
@@ -67,3 +68,9 @@ def typical(jobs: Sequence[Callable[[], object]]) -> float:
     """The median seconds of the jobs, after one run to warm up."""
     jobs[0]()
     return median(map(timed, jobs))
+
+
+def noisy(image: Image) -> list[Image]:
+    """A still scene, as a real sensor gives it."""
+    noise = np.random.default_rng(0).normal(0, 3, (6, *image.shape))
+    return list((image + noise).clip(0, 255).astype(np.uint8))

@@ -3,12 +3,17 @@
 import time
 from collections.abc import Iterator, Sequence
 from functools import partial
+from statistics import mean
 
 from mmec.benchmarks.speed import Row, timed, typical, vga_frames
 from mmec.benchmarks.speed_baselines import Stock, mediapipe_s
 from mmec.evaluation.cases import Case
+from mmec.evaluation.outcome import MAIN_IOU
+from mmec.evaluation.runner import Evaluator
 from mmec.pipeline.pipeline import Pipeline
+from mmec.pointing.sampling import Strategy
 from mmec.pointing.tracker import Tracker
+from mmec.runtime.settings import RuntimeSettings
 
 
 def tracking(pipeline: Pipeline, clips: Sequence[Case]) -> Iterator[Row]:
@@ -30,8 +35,27 @@ def photos(pipeline: Pipeline, cases: Sequence[Case], stock: Stock) -> Iterator[
 
 
 def recordings(pipeline: Pipeline, clips: Sequence[Case]) -> Iterator[Row]:
-    """What `mmec eval` does for each case with the default strategy."""
-    _ = pipeline.tracker, pipeline.finder, pipeline.corrector
-    spent_s = sum(timed(partial(pipeline.correct, c.path, c.line.u1, c.line.u2)) for c in clips)
-    recorded_s = sum(pipeline.watch(clip.path).duration_s for clip in clips)
-    yield Row("a correction on a clip", spent_s / len(clips), "s", recorded_s / len(clips))
+    """`mmec eval` with the default strategy alone, once its models have loaded."""
+    pipeline.correct(clips[0].path, clips[0].line.u1, clips[0].line.u2)
+    evaluator = Evaluator(pipeline, [Strategy(pipeline.preset.pointing.strategy)], 1, False)
+    began_s = time.perf_counter()
+    recorded_s = sum(outcome.timing.recording_s for outcome in evaluator.run(clips))
+    spent_s = time.perf_counter() - began_s
+    yield Row("evaluating a recording", spent_s / len(clips), "s", recorded_s / len(clips))
+
+
+def parity(pipeline: Pipeline, cases: Sequence[Case]) -> Iterator[Row]:
+    """How often the first box is that of the same pipeline in float32, at IoU 0.5."""
+    reference = Pipeline(pipeline.preset, RuntimeSettings(device="torch"))
+    strategy = Strategy(pipeline.preset.pointing.strategy)
+    own, true = (
+        [
+            outcome.answers[strategy].guesses.get(MAIN_IOU, [])
+            for outcome in Evaluator(each, [strategy], 1, False).run(cases)
+        ]
+        for each in (pipeline, reference)
+    )
+    same = [
+        bool(a and a[0].box.iou(b[0].box) > MAIN_IOU) for a, b in zip(own, true, strict=True) if b
+    ]
+    yield Row(f"the same first box as in float32, of {len(same)}", 100 * mean(same or [0]), "%")

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 import psutil
 
-from mmec.benchmarks.speed import Row, demo_case, key_image, typical
+from mmec.benchmarks.speed import Row, demo_case, key_image, noisy, typical
 from mmec.benchmarks.speed_baselines import Stock, mediapipe_s
 from mmec.errors import MmecError
 from mmec.geometry import Image
@@ -38,11 +38,11 @@ def live(stock: Stock, device: str) -> Iterator[Row]:
             "nobody in view": _right_half(resting),
             "person at rest": resting,
         }.items():
-            yield _cpu(person, scene, _noisy(image))
+            yield _cpu(person, scene, noisy(image))
         with person.camera(_RATE_HZ):
-            yield from _latencies(person, _noisy(resting), _noisy(pointing), *stock_ms)
+            yield from _latencies(person, noisy(resting), noisy(pointing), *stock_ms)
         yield Row("the graph's memory (PSS)", memory_mb(observer), "MB")
-        yield from _delivery(person, [cv2.resize(each, (1280, 720)) for each in _noisy(resting)])
+        yield from _delivery(person, [cv2.resize(each, (1280, 720)) for each in noisy(resting)])
 
 
 def memory_mb(observer: Observer) -> float:
@@ -76,7 +76,7 @@ def _latencies(
         return 1e3 * (time.monotonic() - began_s)
 
     commands, busy, questions = [], [], []
-    for name in _NAMES:
+    for name in _NAMES * 2:
         person.show = cycle(resting).__next__
         observer.spin(0.5)
         commands.append(until("command", f"bring me {name}"))
@@ -120,9 +120,3 @@ def _processes(observer: Observer) -> list[psutil.Process]:
 def _right_half(image: Image) -> Image:
     half = image[:, image.shape[1] // 2 :]
     return np.hstack([half[:, ::-1], half])
-
-
-def _noisy(image: Image) -> list[Image]:
-    """A still scene, as a real sensor gives it."""
-    noise = np.random.default_rng(0).normal(0, 3, (6, *image.shape))
-    return list((image + noise).clip(0, 255).astype(np.uint8))

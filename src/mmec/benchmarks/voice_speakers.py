@@ -11,7 +11,7 @@ import numpy as np
 from huggingface_hub import hf_hub_download
 
 from mmec.geometry import Array
-from mmec.runtime.networks import compile_file
+from mmec.runtime.compiled import Compiled
 from mmec.voice import RATE_HZ
 from mmec.voice.track import read_track
 
@@ -30,7 +30,7 @@ def piper(name: str) -> Voice:
         hf_hub_download("rhasspy/piper-voices", file + end) for end in ("", ".json")
     )
     config = json.loads(Path(config_file).read_text(encoding="utf-8"))
-    network, ids = compile_file(Path(model), 1, {}), config["phoneme_id_map"]
+    network, ids = Compiled(Path(model), 1, {}), config["phoneme_id_map"]
 
     def speak(text: str) -> Array:
         clauses = _espeak(text, config["espeak"]["voice"], "-q", "--ipa").decode().strip()

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from mmec.benchmarks import live_clips, soak, speed_core, speed_graph
+from mmec.benchmarks import live_clips, sizes, soak, speed_core, speed_graph
 from mmec.benchmarks.speed import Row, demo_case, key_image, spread
 from mmec.benchmarks.speed_baselines import Stock
 from mmec.cli import options
@@ -17,7 +17,7 @@ from mmec.media.sources import save_picture
 from mmec.pipeline.pipeline import Pipeline
 
 _SPEED = ("tracking", "photo", "recording", "graph")
-_SUITES = (*_SPEED, "clips", "soak")
+_SUITES = (*_SPEED, "parity", "sizes", "bags", "clips", "soak")
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -26,7 +26,12 @@ def configure(parser: ArgumentParser) -> None:
         "suites", nargs="*", metavar="SUITE", help=f"{', '.join(_SUITES)} (default: the first four)"
     )
     add("--cases", type=Path, metavar="CASES.jsonl", help="photos and clips (default: the demo)")
-    add("--count", type=int, metavar="N", help="photos or clips (8), or soak corrections (500)")
+    add(
+        "--count",
+        type=int,
+        metavar="N",
+        help="photos or clips (8), minutes of a bag (60) or soak corrections (500)",
+    )
     options.add_json(parser)
     options.add_device(parser)
 
@@ -55,6 +60,9 @@ def _measure(args: Namespace, cases: list[Case]) -> Iterator[Row]:
         "photo": lambda: speed_core.photos(pipeline, spread(cases, True, count), stock()),
         "recording": lambda: speed_core.recordings(pipeline, spread(cases, False, count)),
         "graph": lambda: speed_graph.live(stock(), args.device),
+        "parity": lambda: speed_core.parity(pipeline, [case for case in cases if case.target]),
+        "sizes": lambda: sizes.pixels_and_views(options.runtime(args)),
+        "bags": lambda: sizes.bags(args.count or 60, options.runtime(args)),
         "clips": lambda: live_clips.clips(spread(cases, False, count), args.device),
         "soak": lambda: soak.soak(args.count or 500, args.device),
     }

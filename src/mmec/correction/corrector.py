@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from mmec.correction.decoding import Reading, softmax
-from mmec.correction.inputs import MAX_REGIONS, Inputs, Phrase, caption, inputs
+from mmec.correction.inputs import MAX_REGIONS, Inputs, Phrase, caption, inputs, padded
 from mmec.correction.meaning import Meaning, Resolution
 from mmec.correction.prompt import Prompt, Prompter, Span, quote
 from mmec.correction.settings import CorrectionSettings
@@ -103,5 +103,8 @@ class Corrector:
         return self._read(prompt, inputs(prompt))
 
     def _read(self, prompt: Prompt, example: Inputs) -> Reading:
-        outputs = self._network(*(array[None] for array in example))
-        return Reading(prompt, *(output[0] for output in outputs))
+        outputs = self._network(*(array[None] for array in padded(example)))
+        acts, pointers, regions = (output[0] for output in outputs)
+        return Reading(
+            prompt, acts, pointers[:, : len(prompt.tokens)], regions[: len(example.priors)]
+        )

@@ -71,6 +71,17 @@ def inputs(
     return Inputs(tokens, parts, marks, vectors, features, boxes, with_none)
 
 
+def padded(example: Inputs) -> Inputs:
+    """In one of a few sizes: OpenVINO spends time and 6 MB on each size that is new to it."""
+
+    def filled(array: Array, extra: int) -> Array:
+        return np.concatenate([array, np.zeros((extra, *array.shape[1:]), array.dtype)])
+
+    count = len(example.priors) - 1
+    tokens, regions = -len(example.tokens) % 8, min(-count % 10, MAX_REGIONS - count)
+    return Inputs(*map(filled, example, [tokens] * 3 + [0] + [regions] * 3))
+
+
 def _box_features(boxes: Array) -> Array:
     """The same for a mirrored or resized picture."""
     x1, y1, x2, y2 = boxes.T

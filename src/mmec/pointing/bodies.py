@@ -1,6 +1,7 @@
 """Bodies, as 33 landmarks each."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -36,7 +37,7 @@ class Body:
     score: float
     window: Window
 
-    @property
+    @cached_property
     def scale(self) -> float:
         """Pixels to the metre, at this person's distance."""
         trunk = [*SHOULDERS, *HIPS, *ELBOWS, NOSE]

@@ -1,6 +1,7 @@
 """Hands, as 21 landmarks each."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -24,12 +25,12 @@ class Hand:
     shape: Array
     score: float
 
-    @property
+    @cached_property
     def span(self) -> float:
         """The hand's extent, in pixels."""
         return length(np.ptp(self.points, axis=0))
 
-    @property
+    @cached_property
     def window(self) -> Window:
         """Where to look for this hand next, framed as the network was trained."""
         up = unit(self.points[[5, 9, 9, 13]].mean(axis=0) - self.points[WRIST])

@@ -6,12 +6,14 @@ import math
 import cv2
 
 from mmec.geometry import Array, Image
+from mmec.runtime.compiled import Compiled
 from mmec.runtime.hub import model_folder
 from mmec.runtime.networks import FLOAT32, Recipe, load
 from mmec.runtime.settings import RuntimeSettings
 
 DETR = "facebook/detr-resnet-50"
 STRIDE_PX = 32
+_KEPT_PX = 512  # The working memory for a larger size is too much to keep.
 
 
 def recipe(source: str, int8: bool) -> Recipe:
@@ -38,4 +40,6 @@ class Detr:
     def __call__(self, image: Image, size_px: int) -> tuple[Array, Array]:
         """The chances, and the boxes in pixels."""
         classes, corners = self._network(network_input(image, size_px))
+        if size_px > _KEPT_PX and isinstance(self._network, Compiled):
+            self._network.release()
         return classes[0], corners[0].clip(0, 1) * (image.shape[1::-1] * 2)

@@ -28,7 +28,7 @@ class RegionFinder:
         """Run each network once: the first run is slow."""
         image, box = np.zeros((8, 8, 3), np.uint8), Box(0, 0, 8, 8)
         self.detector(image)
-        self.sam.view(image, box).decode(np.zeros((5, 1, 2)), np.ones((5, 1)))
+        self.sam.view(image, box).decode(np.zeros((7, 1, 2)), np.ones((7, 1)))
         self.encoder.encode(image, [box])
 
     def find(self, frame: Frame, gesture: Gesture, given: Sequence[Detection] = ()) -> list[Region]:

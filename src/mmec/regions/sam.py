@@ -14,7 +14,7 @@ SAM = "facebook/sam2.1-hiera-tiny"
 MASK_STRIDE = 4
 BACKGROUND, FOREGROUND, BOX_START, BOX_END = range(4)
 """The labels of prompt points."""
-_BATCH = 5  # Each prompt takes 13 MB while it is decoded.
+_BATCH = 4  # Each prompt takes 13 MB while it is decoded.
 
 
 def recipes(source: str, side_px: int) -> tuple[Recipe, Recipe]:

@@ -1,5 +1,6 @@
 """Running a model file in OpenVINO, from a copy that is compiled for this processor."""
 
+import ctypes
 import hashlib
 import json
 import mmap
@@ -11,7 +12,6 @@ import numpy as np
 
 from mmec.geometry import Array
 from mmec.runtime.cache import cached
-from mmec.runtime.openvino import ov
 
 _CONFIG = {
     "NUM_STREAMS": 1,
@@ -32,6 +32,8 @@ class Compiled:
     """A `Network`. It loads in a quarter of the time that compiling takes."""
 
     def __init__(self, path: Path, threads: int, config: dict[str, str]) -> None:
+        from mmec.runtime.openvino import ov  # Nodes that run no network do without it.
+
         core, options = ov.Core(), _CONFIG | config | {"INFERENCE_NUM_THREADS": threads}
         with _blob(core, path, options).open("rb") as file:
             self._mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
@@ -56,6 +58,11 @@ class Compiled:
             self._has_run = True
         return outputs
 
+    def release(self) -> None:
+        """Give back the working memory, which otherwise stays as large as the largest input's."""
+        self._request.get_compiled_model().release_memory()
+        ctypes.CDLL(None).malloc_trim(0)
+
     def cancel(self) -> None:
         self._cancelled = True
         self._request.cancel()
@@ -68,11 +75,12 @@ def cancel_running() -> None:
 
 
 def _blob(core: Any, path: Path, options: dict[str, Any]) -> Path:
+    version = core.get_versions("CPU")["CPU"].build_number
     traits = [
         core.get_property("CPU", f) for f in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")
     ]
     status = path.stat()
-    key = [str(path), status.st_size, status.st_mtime_ns, ov.get_version(), traits, options]
+    key = [str(path), status.st_size, status.st_mtime_ns, version, traits, options]
 
     def compile_into(target: Path) -> None:
         exported = core.compile_model(path, "CPU", options).export_model()

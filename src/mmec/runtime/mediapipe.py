@@ -12,7 +12,8 @@ from zipfile import ZipFile
 
 from mmec.errors import ModelError
 from mmec.runtime.cache import cached
-from mmec.runtime.networks import Network, compile_file
+from mmec.runtime.compiled import Compiled
+from mmec.runtime.networks import Network
 
 RELEASE = "mediapipe==0.10.21"
 NETWORKS = ("palm_detection_full", "hand_landmark_full", "pose_detection", "pose_landmark_full")
@@ -31,7 +32,7 @@ def network_file(name: str, folder: str = "") -> Path:
 
 
 def load_network(name: str, folder: str, threads: int) -> Network:
-    return compile_file(network_file(name, folder), threads, {})
+    return Compiled(network_file(name, folder), threads, {})
 
 
 def _unpack(target: Path) -> None:

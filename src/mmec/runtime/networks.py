@@ -17,6 +17,7 @@ from pathlib import Path
 from mmec.errors import ModelError
 from mmec.geometry import Array
 from mmec.runtime.cache import cached
+from mmec.runtime.compiled import Compiled
 from mmec.runtime.hub import model_folder
 from mmec.runtime.settings import RuntimeSettings
 
@@ -51,14 +52,7 @@ def load(recipe: Recipe, runtime: RuntimeSettings) -> Network:
         from mmec.runtime.eager import torch_network
 
         return torch_network(recipe, "cuda" if uses_cuda(runtime.device) else "cpu")
-    return compile_file(_exported(recipe), runtime.threads, recipe.config)
-
-
-def compile_file(path: Path, threads: int, config: dict[str, str]) -> Network:
-    """Compile a model file that OpenVINO reads."""
-    from mmec.runtime.compiled import Compiled
-
-    return Compiled(path, threads, config)
+    return Compiled(_exported(recipe), runtime.threads, recipe.config)
 
 
 @cache

@@ -7,7 +7,8 @@ import numpy as np
 
 from mmec.errors import ModelError
 from mmec.geometry import Array
-from mmec.runtime.networks import compile_file
+from mmec.runtime.compiled import Compiled
+from mmec.runtime.networks import FLOAT32
 
 CHUNK = 512
 """Samples in each step: 32 ms."""
@@ -30,7 +31,7 @@ class Activity:
 
     def __init__(self) -> None:
         path = extra_folder("silero_vad") / "data" / "silero_vad_16k_sequence.onnx"
-        self._network = compile_file(path, 1, {"INFERENCE_PRECISION_HINT": "f32"})
+        self._network = Compiled(path, 1, FLOAT32)
         self.reset()
 
     def reset(self) -> None:
