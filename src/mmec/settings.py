@@ -1,7 +1,8 @@
 """Settings that validate themselves. ROS parameters, `config/` and the docs come from them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from mmec.errors import SettingError
 
@@ -27,6 +28,11 @@ def setting(
 @dataclass(frozen=True)
 class Settings:
     """Base of all settings: checks each field's type, range and choices."""
+
+    @classmethod
+    def among(cls, values: Mapping[str, Any]) -> Self:
+        """From those of a node's parameters that are this class's."""
+        return cls(**{spec.name: values[spec.name] for spec in fields(cls) if spec.name in values})
 
     def __post_init__(self) -> None:
         for spec in fields(self):

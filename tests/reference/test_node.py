@@ -35,7 +35,10 @@ def test_a_lesson_serves_the_dialog_the_services_and_other_processes(tmp_path):
         assert not call(observer, Teach, "teach", name="Bruno", **lesson).error
         assert "name" in call(observer, Teach, "teach", name="?", **lesson).error
         assert Memory(Store(store), None).names() == {"bruno"}
-        [listed] = call(observer, ListObjects, "list").objects
+        listing = call(observer, ListObjects, "list")
+        [listed] = listing.objects
+        again = call(observer, ListObjects, "list", known=listing.revision)
+        assert not again.objects and again.revision == listing.revision
         assert (listed.name, listed.views, bytes(listed.crop.data[:4])) == ("Bruno", 1, b"RIFF")
 
         observer.say("bring me Bruno")
@@ -52,7 +55,8 @@ def test_a_lesson_serves_the_dialog_the_services_and_other_processes(tmp_path):
         assert "objects" in call(observer, Ground, "ground", expression="cup", scene="{}").error
 
         call(observer, Forget, "forget", name="bruno")
-        assert not call(observer, ListObjects, "list").objects
+        after = call(observer, ListObjects, "list", known=listing.revision)
+        assert not after.objects and after.revision != listing.revision
         [node] = [
             p for p in psutil.Process().children(True) if "mmec.nodes.reference" in p.cmdline()
         ]

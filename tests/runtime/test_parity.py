@@ -3,22 +3,28 @@
 import numpy as np
 import pytest
 
+from mmec.benchmarks.speed import demo_case
+from mmec.benchmarks.speed_core import parity
 from mmec.geometry import Box
+from mmec.memory.looks import LookEncoder
+from mmec.pipeline.pipeline import Pipeline
 from mmec.regions import sam, siglip
+from mmec.regions.survey import filled
 from mmec.runtime.eager import torch_network
+from mmec.runtime.hub import DINO, SAM
 from mmec.runtime.settings import RuntimeSettings
 from support.demo import CASE, pointing_frame
 
-CPU = RuntimeSettings(device="cpu")
+CPU, REFERENCE = RuntimeSettings(device="cpu"), RuntimeSettings(device="torch")
 BOXES = [Box(*thing["box"]) for thing in CASE["objects"][:3]]
 
 
 def test_sam_gives_the_same_masks():
-    reference = sam.Sam(*(torch_network(each, "cpu") for each in sam.recipes(sam.SAM, 512)), 512)
+    reference = sam.Sam(*(torch_network(each, "cpu") for each in sam.recipes(SAM, 512)), 512)
     points = np.array([[box.center] for box in BOXES])
     (logits, quality), (true_logits, true_quality) = (
         model.view(pointing_frame().image, Box(0, 0, 640, 480)).decode(points, np.ones((3, 1)))
-        for model in (sam.Sam.load(sam.SAM, 512, CPU), reference)
+        for model in (sam.Sam.load(SAM, 512, CPU), reference)
     )
     masks, true_masks = logits > 0, true_logits > 0
     ious = (masks & true_masks).sum(axis=(2, 3)) / (masks | true_masks).sum(axis=(2, 3)).clip(1)
@@ -55,3 +61,16 @@ def test_landmarks_are_those_of_float32(name):
     exact = Compiled(network_file(name), 1, {"INFERENCE_PRECISION_HINT": "f32"})
     errors_px = np.abs(load_network(name, "", 1)(patch)[0] - exact(patch)[0]).reshape(-1, width)
     assert errors_px[:21, :2].mean() < 0.015 * side_px
+
+
+def test_dino_gives_the_same_look():
+    image, segment = pointing_frame().image, filled(BOXES[0], BOXES[0].center)
+    fast, exact = (
+        LookEncoder(DINO, runtime).of_segment(image, segment) for runtime in (CPU, REFERENCE)
+    )
+    assert fast @ exact > 0.985
+
+
+def test_the_whole_pipeline_chooses_the_same_object():
+    [row] = parity(Pipeline(runtime=CPU), [demo_case()])
+    assert row.what.endswith("of 1") and row.value == 100

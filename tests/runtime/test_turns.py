@@ -3,7 +3,8 @@ import threading
 import numpy as np
 
 from mmec.geometry import Box
-from mmec.regions.sam import SAM, Sam
+from mmec.regions.sam import Sam
+from mmec.runtime.hub import SAM
 from mmec.runtime.settings import RuntimeSettings
 from mmec.runtime.turns import Turns
 from support.demo import pointing_frame

@@ -8,7 +8,6 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
-from dataclasses import fields
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -85,8 +84,7 @@ def _finding(name: str, needed: bool, check: Callable[[], str]) -> Finding:
 
 
 def _settings(graph: Graph, node: str, kind: type[S]) -> S:
-    given = graph.nodes.get(node, {})
-    return kind(**{spec.name: given[spec.name] for spec in fields(kind) if spec.name in given})
+    return kind.among(graph.nodes.get(node, {}))
 
 
 def _ros() -> str:
@@ -125,7 +123,8 @@ def _models(graph: Graph) -> str:
 def _device(runtime: RuntimeSettings) -> str:
     if uses_cuda(runtime.device):
         return "A CUDA GPU, through torch."
-    return f"{len(os.sched_getaffinity(0))} CPU cores, through OpenVINO."
+    library = "torch" if runtime.device == "torch" else "OpenVINO"
+    return f"{len(os.sched_getaffinity(0))} CPU cores, through {library}."
 
 
 def _camera(source: SourceSettings) -> str:

@@ -37,21 +37,18 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     pipeline = Pipeline(PRESETS[args.preset], options.runtime(args))
 
-    def correct(request: Request, folder: Path) -> Result:
-        path = Path(request.file).expanduser()
-        if not path.exists() and (folder / path).exists():
-            path = folder / path
+    def correct(request: Request) -> Result:
+        path = options.requested_file(request.file, args.batch)
         excerpt = Excerpt(image_topic=request.image_topic or args.image_topic)
         return pipeline.correct(path, request.u1, request.u2, excerpt)
 
     if (args.batch is None) == (args.file is None):
         raise InputError("Give either FILE or --batch.")
     if args.batch:
-        folder = args.batch.parent
-        return options.run_batch(args.batch, Request, lambda each: _plain(correct(each, folder)))
+        return options.run_batch(args.batch, Request, lambda each: _plain(correct(each)))
     if args.u1 is not None and args.u2 is None:
         raise InputError("Give both U1 and U2, or neither.")
-    result = correct(Request.model_construct(file=args.file, u1=args.u1, u2=args.u2), Path())
+    result = correct(Request.model_construct(file=args.file, u1=args.u1, u2=args.u2))
     if args.picture:
         _save(result, args)
     if args.json:

@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
@@ -46,9 +47,7 @@ def run(args: Namespace) -> int:
     if any(map(grounding.holds_expressions, args.cases)):
         return _run_expressions(args)
     cases, preset = load_cases(args.cases), PRESETS[args.preset]
-    if args.out:
-        with _writing(args.out):
-            args.out.mkdir(parents=True, exist_ok=True)
+    _make_folder(args.out)
     names = [args.strategy] if args.strategy else [preset.pointing.strategy, *Strategy]
     strategies = list(dict.fromkeys(map(Strategy, names)))
     evaluator = Evaluator(Pipeline(preset, runtime(args)), strategies, args.stride, bool(args.out))
@@ -57,33 +56,38 @@ def run(args: Namespace) -> int:
     outcomes = sorted(progress, key=lambda outcome: order[outcome.case])
 
     summary = summarize(outcomes, args.preset, args.stride)
-    as_json, as_tables = json.dumps(summary), markdown(summary)
-    print(as_json if args.json else as_tables)
+    reports = {"md": markdown(summary)} | ({"html": page(summary, outcomes)} if args.out else {})
+    return _report(args, summary, reports)
+
+
+def _run_expressions(args: Namespace) -> int:
+    """Only the store that `MMEC_STORE` names is used."""
+    _make_folder(args.out)
+    files = Files(Store(named_store()), runtime(args), ReferenceSettings())
+    summary = grounding.evaluate(files, args.cases)
+    return _report(args, summary, {"md": markdown_table(grounding.table(summary))})
+
+
+def _report(args: Namespace, summary: dict[str, Any], reports: dict[str, str]) -> int:
+    """Print and write the `reports`, which go by their suffix. Returns the exit status."""
+    reports = {"json": json.dumps(summary)} | reports
+    print(reports["json" if args.json else "md"])
     if args.out:
-        reports = {"json": as_json, "md": as_tables, "html": page(summary, outcomes)}
         with _writing(args.out):
             for suffix, text in reports.items():
                 (args.out / f"report.{suffix}").write_text(text + "\n", encoding="utf-8")
+    if "html" in reports:
         print(f"Plots and every miss: {args.out / 'report.html'}", file=sys.stderr)
     for error in summary["errors"]:
         print(f"mmec: {error}", file=sys.stderr)
     return 1 if summary["errors"] else 0
 
 
-def _run_expressions(args: Namespace) -> int:
-    """Only the store that `MMEC_STORE` names is used."""
-    files = Files(Store(named_store()), runtime(args), ReferenceSettings())
-    summary = grounding.evaluate(files, args.cases)
-    reports = {"json": json.dumps(summary), "md": markdown_table(grounding.table(summary))}
-    print(reports["json" if args.json else "md"])
-    if args.out:
-        with _writing(args.out):
-            args.out.mkdir(parents=True, exist_ok=True)
-            for suffix, text in reports.items():
-                (args.out / f"report.{suffix}").write_text(text + "\n", encoding="utf-8")
-    for error in summary["errors"]:
-        print(f"mmec: {error}", file=sys.stderr)
-    return 1 if summary["errors"] else 0
+def _make_folder(folder: Path | None) -> None:
+    """Before the work, so that a folder that cannot be written wastes none."""
+    if folder:
+        with _writing(folder):
+            folder.mkdir(parents=True, exist_ok=True)
 
 
 @contextmanager

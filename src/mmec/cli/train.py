@@ -5,9 +5,10 @@ import json
 from dataclasses import fields
 from pathlib import Path
 
+from mmec.cli import options
 from mmec.correction.settings import CorrectionSettings
 from mmec.errors import SettingError
-from mmec.runtime.settings import DEVICES, RuntimeSettings
+from mmec.runtime.settings import RuntimeSettings
 from mmec.training.settings import TrainingSettings
 
 
@@ -39,10 +40,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--backbone", default=CorrectionSettings.backbone, help="a T5: hub name or folder")
     add("--feature-model", default=CorrectionSettings.feature_model, help="a SigLIP, likewise")
-    add("--device", choices=DEVICES, default=RuntimeSettings.device)
+    options.add_device(parser)
     add("--checkpoint-steps", type=int, default=500, help="steps between checkpoints")
     add("--validate", type=int, default=1000, metavar="N", help="examples a measure; 0 for none")
-    add("--json", action="store_true", help="print the result as one JSON object")
+    options.add_json(parser)
 
 
 def run(args: argparse.Namespace) -> int:

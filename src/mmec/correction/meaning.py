@@ -17,6 +17,8 @@ class Act(StrEnum):
 
 
 ANSWERS = (Act.YES, Act.NO, Act.ABORT)
+CORRECTABLE = (Act.COMMAND, Act.POINT)
+"""The acts that become the utterance which a later correction is about."""
 
 
 @dataclass(frozen=True)

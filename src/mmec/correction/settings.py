@@ -2,17 +2,16 @@
 
 from dataclasses import dataclass
 
+from mmec.runtime.hub import SIGLIP, T5
 from mmec.settings import Settings, setting
 
 
 @dataclass(frozen=True)
 class CorrectionSettings(Settings):
-    backbone: str = setting(
-        "google/flan-t5-small", "The T5 that `weights` was trained on: a hub name or a folder."
-    )
+    backbone: str = setting(T5, "The T5 that `weights` was trained on: a hub name or a folder.")
     weights: str = setting("", "A file that `mmec train` wrote; empty for the shipped one.")
     feature_model: str = setting(
-        "google/siglip-base-patch16-224",
+        SIGLIP,
         "The SigLIP that describes the regions: a hub name or a folder.",
     )
     yes_probability: float = setting(

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,7 @@ ARGUMENTS = {
     "head": "`sim`, `none`, `maestro`, `jjrobots` or `joints` (`sim` with the demo, else `none`)",
     "port": "the head's serial port",
     "beam_port": "the serial port of a separate beam switch",
-    "device": "`auto` (the default), `cpu` or `cuda`",
+    "device": "`auto` (the default), `cpu`, `cuda`, or `torch` (float32 on the CPU)",
     "store": "the file of learned objects, or `temporary` (`MMEC_STORE`, else `temporary` with the "
     "demo, a recording or `use_sim_time`, else the user's own)",
     "voice": "`true` to listen to a microphone or a sound track, and to speak (`false`)",
@@ -81,7 +81,7 @@ def describe(arguments: Mapping[str, str], current: Mapping[str, str] = os.envir
         values["reference"].setdefault("store", "temporary")
     for node, section in values.items():
         for kind in NODES[node]:
-            kind(**{spec.name: section[spec.name] for spec in fields(kind) if spec.name in section})
+            kind.among(section)
     if "nodes" in given:
         chosen, outside = given["nodes"].replace(",", " ").split(), True
         for name in set(chosen) - values.keys():

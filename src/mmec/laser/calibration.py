@@ -2,7 +2,7 @@
 
 import math
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import cv2
 import numpy as np
@@ -37,6 +37,7 @@ _SET_UP = (
 class Calibration(BaseModel):
     """`error_deg` is the root mean square over the dots, each against a fit made without it."""
 
+    format: Literal[1] = 1
     homography: Annotated[list[FiniteFloat], Field(min_length=9, max_length=9)]
     error_deg: float
     dots: int
@@ -79,7 +80,9 @@ def save(calibration: Calibration, settings: LaserSettings) -> Path:
     path = calibration_path(settings)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(calibration.model_dump_json(indent=2) + "\n")
+        partial = path.with_name(f"{path.name}.partial")  # A full disk must spare the old one.
+        partial.write_text(calibration.model_dump_json(indent=2) + "\n")
+        partial.replace(path)
     except OSError as error:
         raise Refused(f"I cannot write {path}: {error.strerror}") from error
     return path

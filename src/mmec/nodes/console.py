@@ -22,10 +22,11 @@ from mmec.drawing import draw
 from mmec.errors import MmecError
 from mmec.media.encodings import encode_jpeg
 from mmec.media.stream import Frame
-from mmec.nodes.base import LATCHED, STEADY, run
+from mmec.nodes.base import LATCHED, run
 from mmec.nodes.camera_input import CameraInput
 from mmec.nodes.convert import roi_box
 from mmec.nodes.domain_messages import gesture_of
+from mmec.nodes.learned_objects import LearnedObjects
 from mmec.nodes.parameters import declare
 
 _SILENCE_S = 3.0
@@ -44,7 +45,6 @@ class ConsoleNode(Node):
         self._nodes: dict[str, tuple[DiagnosticStatus, float]] = {}
         self._lines: deque[dict[str, Any]] = deque(maxlen=100)
         self._ids = count(time.time_ns() // 10**6)
-        self._objects: dict[str, msg.LearnedObject] = {}
         self._asked_s = 0.0
         for kind, topic, qos in [
             (msg.DialogState, "dialog/state", LATCHED),
@@ -63,9 +63,8 @@ class ConsoleNode(Node):
         self._utterance = self.create_publisher(String, "utterance", 100)
         self._answer = self.create_client(srv.Answer, "dialog/answer")
         self._forget = self.create_client(srv.Forget, "reference/forget")
-        self._list = self.create_client(srv.ListObjects, "reference/list")
         self._off = self.create_client(Trigger, "laser/off")
-        self.create_timer(1.0, self._ask_objects, clock=STEADY)
+        self._objects = LearnedObjects(self, lambda: time.monotonic() - self._asked_s < _SILENCE_S)
         console = Console(declare(self, ConsoleSettings), self)
         print(f"The console is at {console.url}", flush=True)  # Not logged: /rosout is public.
 
@@ -83,7 +82,9 @@ class ConsoleNode(Node):
             "question": question,
             "conversation": list(self._lines),
             "steps": _steps(self._last("reference/steps")),
-            "objects": [{"name": name, "views": o.views} for name, o in self._objects.items()],
+            "objects": [
+                {"name": name, "views": o.views} for name, o in self._objects.by_name.items()
+            ],
             "health": [_health(name, *heard) for name, heard in sorted(self._nodes.items())],
         }
 
@@ -94,7 +95,8 @@ class ConsoleNode(Node):
         if name == "candidate":
             picture = self._last("dialog/candidate")
         else:
-            picture = getattr(self._objects.get(name.removeprefix("object/")), "crop", None)
+            learned = self._objects.by_name.get(name.removeprefix("object/"))
+            picture = learned and learned.crop
         return bytes(picture.data) if picture else None
 
     def act(self, action: Action) -> None:
@@ -148,13 +150,6 @@ class ConsoleNode(Node):
             namespace, _, name = status.name.rpartition("/")
             if status.hardware_id == "mmec" and namespace == self.get_namespace().rstrip("/"):
                 self._nodes = self._nodes | {name: (status, time.monotonic())}
-
-    def _ask_objects(self) -> None:
-        def take(reply: Any) -> None:
-            self._objects = {each.name: each for each in reply.result().objects}
-
-        if time.monotonic() - self._asked_s < _SILENCE_S and self._list.service_is_ready():
-            self._list.call_async(srv.ListObjects.Request()).add_done_callback(take)
 
 
 def _call(client: Client, request: Any) -> Any:

@@ -4,7 +4,7 @@ import time
 from functools import lru_cache
 
 from mmec.correction.corrector import Corrector
-from mmec.correction.meaning import Act
+from mmec.correction.meaning import CORRECTABLE
 from mmec.correction.prompt import check_length
 from mmec.correction.settings import CorrectionSettings
 from mmec.errors import InputError
@@ -49,7 +49,7 @@ class CorrectionNode(ModelNode):
         began_s = time.monotonic()
         try:
             meaning = self._meaning(request.u1 or None, request.u2, request.confirming, True)
-            if meaning.act in (Act.COMMAND, Act.POINT):
+            if meaning.act in CORRECTABLE:
                 self._command = request.u2
                 self._lull.reset()
             response.act, response.label = meaning.act.value, meaning.label or ""

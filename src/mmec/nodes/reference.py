@@ -3,6 +3,7 @@
 import json
 import os
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import lru_cache
@@ -59,6 +60,7 @@ class ReferenceNode(ModelNode):
         memory = Memory(Store(path), LookEncoder(settings.look_model, self._runtime))
         grounder = Grounder(settings, self._runtime, lru_cache(1024)(self._eyes.embed))
         memory.encoder.warm_up()
+        self._loaded_ns = time.time_ns()
         self._parts: Any = grounder, memory, Inventory(self._eyes, memory.encoder)
         services: list[tuple[type, str, Callable[[Any, Any], None]]] = [
             (Parse, "parse", self._parse),
@@ -143,9 +145,10 @@ class ReferenceNode(ModelNode):
         crops = [crop_file(each, taught) for each in images]
         self._parts[1].teach(request.name, crops, [crop_file(image, each) for each in refused])
 
-    def _list(self, _: Any, response: Any) -> None:
+    def _list(self, request: Any, response: Any) -> None:
         memory = self._parts[1]
-        for entry in memory.entries():
+        response.revision = str((self._loaded_ns, *memory.store.revision()))
+        for entry in memory.entries() if request.known != response.revision else ():
             crop = CompressedImage(format="webp", data=memory.newest_crop(entry.name))
             response.objects.append(LearnedObject(**asdict(entry), crop=crop))
 

@@ -5,19 +5,18 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 from queue import SimpleQueue
-from typing import Any
 
 from std_msgs.msg import String
 
 from mmec.errors import InputError
 from mmec.geometry import Array
 from mmec.msg import DialogState, Utterance
-from mmec.nodes.base import LATCHED, STEADY, ModelNode, run
+from mmec.nodes.base import LATCHED, ModelNode, run
 from mmec.nodes.convert import time_message
 from mmec.nodes.health import health
+from mmec.nodes.learned_objects import LearnedObjects
 from mmec.nodes.parameters import declare
 from mmec.runtime.settings import RuntimeSettings
-from mmec.srv import ListObjects
 from mmec.voice.devices import Speaker, read_microphone
 from mmec.voice.listener import CHUNK_S, Listener
 from mmec.voice.settings import VoiceSettings
@@ -25,7 +24,6 @@ from mmec.voice.track import read_track
 from mmec.voice.whisper import Whisper
 
 _RETRY_S = 2.0
-_NAMES_S = 2.0
 _TURN_S = 3.0  # The longest that the robot waits for the person to finish.
 
 
@@ -40,14 +38,12 @@ class VoiceNode(ModelNode):
         self._listener: Listener | None = None
         self._listening = threading.Event()
         self._working = threading.Lock()
-        self._learned: list[str] = []
         self._faults: dict[str, str] = {}
         self._chunks: SimpleQueue[tuple[Array | None, float]] = SimpleQueue()
         self._lines: SimpleQueue[str] = SimpleQueue()
-        self._objects = self.create_client(ListObjects, "reference/list")
+        self._learned = LearnedObjects(self)
         self.create_subscription(String, "speech", lambda line: self._lines.put(line.data), 50)
         self.create_subscription(DialogState, "dialog/state", self._on_state, LATCHED)
-        self.create_timer(_NAMES_S, self._ask_names, clock=STEADY)
         self._report("speaker", self._speaker.fault)
         for work in self._record, self._recognise, self._speak:
             threading.Thread(target=work, daemon=True).start()
@@ -58,7 +54,7 @@ class VoiceNode(ModelNode):
 
         def transcribe(sound: Array) -> str:
             began_s = time.monotonic()
-            text = whisper.transcribe(sound, [*vocabulary, *self._learned])
+            text = whisper.transcribe(sound, [*vocabulary, *self._learned.by_name])
             health(self).count("transcripts", began_s)
             return text
 
@@ -74,13 +70,6 @@ class VoiceNode(ModelNode):
     def _on_state(self, state: DialogState) -> None:
         if state.state != DialogState.STARTING:
             self._listening.set()
-
-    def _ask_names(self) -> None:
-        def take(reply: Any) -> None:
-            self._learned = [each.name for each in reply.result().objects]
-
-        if self._objects.service_is_ready():
-            self._objects.call_async(ListObjects.Request()).add_done_callback(take)
 
     def _record(self) -> None:
         if file := self._settings.recording:

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 
+from mmec.runtime.hub import DETR
 from mmec.settings import Settings, setting
 
 
 @dataclass(frozen=True)
 class PeopleSettings(Settings):
-    people_model: str = setting(
-        "facebook/detr-resnet-50", "A DETR on ResNet-50: its name on the hub, or a folder."
-    )
+    people_model: str = setting(DETR, "A DETR on ResNet-50: its name on the hub, or a folder.")
     people_size_px: int = setting(
         320,
         "The picture is scaled to the area of a square with this side. Larger finds smaller "

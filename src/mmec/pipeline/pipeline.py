@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mmec.correction.candidates import Candidate, decide
 from mmec.correction.corrector import Corrector
-from mmec.correction.meaning import ANSWERS, Act
+from mmec.correction.meaning import CORRECTABLE, Act
 from mmec.errors import InputError
 from mmec.media.sources import frames
 from mmec.media.stream import Excerpt, Frame
@@ -101,7 +101,7 @@ class Pipeline:
             act = self.corrector.understand(command, text, strays=True).act
             if act is Act.CORRECTION:
                 return command, text
-            command = command if act in ANSWERS else text
+            command = text if act in CORRECTABLE else command
         return texts[0], texts[1]
 
     def look(self, take: Take, hold: Hold, stamps: Iterable[float]) -> list[Look]:

@@ -19,7 +19,7 @@ class Strategy(StrEnum):
 
 
 _LIVE = {
-    Strategy.ONSET: [0],
+    Strategy.ONSET: [0.0],
     Strategy.FIRST_MIDDLE: [0.5],
     Strategy.FIRST_AVERAGED: [0.2, 0.5, 0.9],
 }

@@ -32,10 +32,6 @@ class Grounding:
         return len(scores) > 1 and scores[1] >= _EQUALLY * scores[0]
 
     @property
-    def wants_gesture(self) -> bool:
-        return any(step.kind is Kind.DEMONSTRATIVE and not step.optional for step in self.dropped)
-
-    @property
     def unused(self) -> list[str]:
         dropped = [
             " ".join([step.word, *(each.word for a in step.anchors for each in a.walk())])

@@ -11,17 +11,9 @@ from mmec.reference.english import load_parser
 from mmec.reference.expression import Expression, Kind, Referent, Step
 from mmec.reference.grammar import GOING, LOOKING, PLACING
 from mmec.reference.noun_phrase import NounPhrases
+from mmec.reference.settling import settle
 
 MAX_CHARACTERS = 1000
-_OPPOSITE = {"left": "right", "front": "back", "top": "bottom", "near": "far", "big": "small"}
-_OPPOSITE |= {second: first for first, second in _OPPOSITE.items()}
-_OF_A_VIEWER = {
-    "front": "ahead",
-    "back": "astern",
-    "far": "yonder",
-    "left": "left",
-    "right": "right",
-}
 
 
 class Parser:
@@ -63,9 +55,7 @@ class _Reading(NounPhrases):
             target = Referent((0, len(text)))
         if target:
             target.steps += self._waiting
-            for step in list(target.walk()):
-                _settle(step)
-            _settle_ranks(target)
+            settle(target)
         spans = sorted([*self._task, *(root.span for root in self._roots)])
         phrase = text[slice(*target.span)] if target else ""
         return Expression(target, phrase, self._viewer, [text[a:b] for a, b in spans], self.unused)
@@ -332,45 +322,3 @@ def _is_thing(root: Referent) -> bool:
 
 def _urgency(verb: str) -> int:
     return 0 if verb in GOING else 1 if not verb else 2 if verb in LOOKING else 3
-
-
-def _settle(step: Step) -> None:
-    """Tell counts from relations, and the viewers from objects."""
-    for anchor in step.landmarks:
-        _settle_ranks(anchor)
-    if not step.anchors:
-        return
-    anchor = step.anchors[0]
-    if step.value == "middle":
-        step.kind, step.value = Kind.RELATION, "between"
-    elif step.kind is Kind.RELATION and anchor.viewer and step.value != "between":
-        step.kind, step.viewer, step.anchors = Kind.SIDE, anchor.viewer, []
-        step.value = _OF_A_VIEWER.get(step.value, "here")
-    elif step.kind is Kind.RELATION and step.value not in ("between", "same", "with"):
-        counted = anchor.number is not None or anchor.bound != "exactly"
-        if counted and len(step.anchors) == 1:
-            step.kind, step.number, step.bound = Kind.COUNT, anchor.number or 0, anchor.bound
-    step.optional |= lexicon.is_place(anchor.name) and step.kind is not Kind.COUNT
-
-
-def _settle_ranks(referent: Referent) -> None:
-    """Give "second" its axis, and make "farthest to the left" one order."""
-    steps = referent.steps
-    for step in [each for each in steps if each.kind is Kind.ORDER]:
-        toward = any(each.kind is Kind.SIDE and each.word.startswith("to the") for each in steps)
-        vague = not step.anchors and (step.value == "far" or (step.value == "near" and toward))
-        if step not in steps or (step.value and not vague):
-            continue
-        others = [each for each in steps if each is not step and each.value and not each.negated]
-        axes = [each for each in others if each.kind is Kind.ORDER and not vague]
-        axes += [each for each in others if each.kind is Kind.SIDE and each.value in _OPPOSITE]
-        if axes:
-            axis = axes[0]
-            steps.remove(axis)
-            if axis.kind is Kind.SIDE and "from" not in axis.word:  # "the last one on the right"
-                step.number = abs(step.number)
-            step.word = f"{step.word} {axis.word}"
-            step.value, step.viewer, step.anchors = axis.value, axis.viewer, axis.anchors
-        step.value = step.value or "left"  # People count as they read.
-        if step.number < 0:
-            step.value, step.number = _OPPOSITE.get(step.value, step.value), -step.number

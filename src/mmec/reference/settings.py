@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from mmec.runtime.hub import DINO, MINILM, SIGLIP
 from mmec.settings import Settings, setting
 
 
@@ -13,14 +14,10 @@ class ReferenceSettings(Settings):
         "the demo and recordings, else `objects.sqlite` in the user's data folder.",
     )
     look_model: str = setting(
-        "facebook/dinov2-small",
+        DINO,
         "DINOv2, which knows learned objects again: a hub name or a folder.",
     )
-    word_model: str = setting(
-        "sentence-transformers/all-MiniLM-L6-v2", "The word embeddings: a hub name or a folder."
-    )
-    feature_model: str = setting(
-        "google/siglip-base-patch16-224", "The same SigLIP as in the `regions` node."
-    )
+    word_model: str = setting(MINILM, "The word embeddings: a hub name or a folder.")
+    feature_model: str = setting(SIGLIP, "The same SigLIP as in the `regions` node.")
     parser_model: str = setting("", "A folder with a spaCy pipeline. Empty: download one.")
     machine_weights: str = setting("", "The state machine's weights. Empty: the shipped ones.")

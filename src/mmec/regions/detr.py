@@ -11,7 +11,6 @@ from mmec.runtime.hub import model_folder
 from mmec.runtime.networks import FLOAT32, Recipe, load
 from mmec.runtime.settings import RuntimeSettings
 
-DETR = "facebook/detr-resnet-50"
 STRIDE_PX = 32
 _KEPT_PX = 512  # The working memory for a larger size is too much to keep.
 

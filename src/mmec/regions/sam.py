@@ -10,7 +10,6 @@ from mmec.geometry import Array, Box, Image
 from mmec.runtime.networks import FLOAT32, Network, Recipe, load
 from mmec.runtime.settings import RuntimeSettings
 
-SAM = "facebook/sam2.1-hiera-tiny"
 MASK_STRIDE = 4
 BACKGROUND, FOREGROUND, BOX_START, BOX_END = range(4)
 """The labels of prompt points."""

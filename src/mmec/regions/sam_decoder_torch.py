@@ -97,7 +97,7 @@ def _written(attention: Any, queries: Tensor, keys: Tensor, values: Tensor) -> T
 
 
 def _split(tokens: Tensor, heads: int) -> Tensor:
-    return tokens.unflatten(-1, (heads, -1)).transpose(1, 2)
+    return torch.unflatten(tokens, -1, (heads, -1)).transpose(1, 2)
 
 
 def _linear(doubling: Any) -> nn.Linear:

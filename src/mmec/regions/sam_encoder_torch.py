@@ -22,10 +22,10 @@ _STD = torch.tensor([0.229, 0.224, 0.225]) * 255
 class _Block(nn.Module):
     """One block of Hiera, on a square of tokens: shape (side, side, width)."""
 
-    def __init__(self, block: nn.Module) -> None:
+    def __init__(self, block: Any) -> None:
         super().__init__()
         self.block: Any = block
-        self.padding = nn.Buffer(self.block.attn.qkv.bias.detach().clone())
+        self.padding = nn.Buffer(block.attn.qkv.bias.detach().clone())
 
     def forward(self, tokens: Tensor) -> Tensor:
         block = self.block
@@ -33,8 +33,8 @@ class _Block(nn.Module):
         if block.query_stride:
             tokens = _pooled(block.proj(normed))
         tokens = tokens + block.attn.proj(self._attend(block.attn.qkv(normed)))
-        change: Tensor = block.mlp(block.layer_norm2(tokens))
-        return tokens + change
+        result: Tensor = tokens + block.mlp(block.layer_norm2(tokens))
+        return result
 
     def _attend(self, qkv: Tensor) -> Tensor:
         side, heads, pools = (
@@ -81,7 +81,8 @@ class _Encoder(nn.Module):
 
     def forward(self, bgr: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         pixels = ((bgr.float().flip(-1) - self.mean) / self.std).permute(0, 3, 1, 2)
-        tokens, stages = self.patches(pixels)[0] + self.places, []
+        tokens = self.patches(pixels)[0] + self.places
+        stages: list[Tensor] = []
         for index, block in enumerate(self.blocks):
             tokens = block(tokens)
             if index in self._stage_ends:

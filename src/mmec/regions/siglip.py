@@ -8,11 +8,10 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from mmec.geometry import Array, Box, Image
-from mmec.runtime.hub import model_folder
+from mmec.runtime.hub import SIGLIP, model_folder
 from mmec.runtime.networks import FLOAT32, Recipe, load
 from mmec.runtime.settings import RuntimeSettings
 
-SIGLIP = "google/siglip-base-patch16-224"
 CROP_PX = 224
 TEXT_TOKENS = 64
 FEATURE_SIZE = 768

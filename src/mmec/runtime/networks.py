@@ -75,8 +75,8 @@ def _exported(recipe: Recipe) -> Path:
     # Options that name one of `files` count by content, so a moved install keeps its cache.
     options = {key: value for key, value in recipe.options.items() if value not in recipe.files}
     digest = hashlib.sha256(json.dumps([recipe.source, weights, options]).encode())
-    for file in (spec.origin, *recipe.files, *_EXPORTER):
-        digest.update(Path(file).read_bytes())
+    for file in (Path(spec.origin), *map(Path, recipe.files), *_EXPORTER):
+        digest.update(file.read_bytes())
 
     def export(target: Path) -> None:
         print(f"Compiling {function} of {recipe.source}; this happens once.", file=sys.stderr)

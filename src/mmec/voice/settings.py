@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from mmec.runtime.hub import WHISPER
 from mmec.settings import Settings, setting
 
 
@@ -25,7 +26,7 @@ class VoiceSettings(VoiceSwitch):
         "A command that speaks its standard input, and ends when it has. Empty: stay silent.",
     )
     whisper_model: str = setting(
-        "openai/whisper-base.en", "An English-only Whisper: its name on the hub, or a folder."
+        WHISPER, "An English-only Whisper: its name on the hub, or a folder."
     )
     vocabulary: str = setting("", "Names to expect, besides the learned ones, between commas.")
     pause_s: float = setting(0.55, "The silence that ends an utterance.", within=(0.25, 3.0))
