@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from mmec.benchmarks.laser_aim import aiming
 from mmec.benchmarks.laser_bench import Bench, clutter
 from mmec.errors import SettingError
-from mmec.geometry import Box, Intrinsics
+from mmec.geometry import Box, Intrinsics, angle_between, unit
 from mmec.laser import vision
-from mmec.laser.kinematics import FORWARD, Pose, angle_between, pose_toward, unit
+from mmec.laser.kinematics import FORWARD, Pose, pose_toward
 from mmec.laser.safety import Reason
 from mmec.laser.settings import LaserSettings, SimSettings
 from mmec.laser.sim import Truth, render

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from mmec.benchmarks.laser_bench import Bench, clutter
-from mmec.geometry import Box
-from mmec.laser.kinematics import Pose, angle_between
+from mmec.geometry import Box, angle_between
+from mmec.laser.kinematics import Pose
 from mmec.laser.safety import Reason
 from mmec.laser.settings import LaserSettings, SimSettings
 

@@ -15,8 +15,7 @@ import numpy as np
 
 from mmec.benchmarks.laser_bench import Bench, clutter
 from mmec.errors import InputError
-from mmec.geometry import Box, Image
-from mmec.laser.kinematics import angle_between
+from mmec.geometry import Box, Image, angle_between
 from mmec.laser.settings import SimSettings
 
 _WIDTH_PX = 640

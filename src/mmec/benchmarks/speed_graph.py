@@ -1,32 +1,34 @@
 """The live graph's speed, size and losses, seen from outside."""
 
 import time
-from collections.abc import Iterator
-from itertools import cycle
+from collections.abc import Iterator, Sequence
+from itertools import cycle, islice
 
 import cv2
 import numpy as np
 import psutil
 
-from mmec.benchmarks.speed import Row, demo_case, key_image, noisy, typical
+from mmec.benchmarks.speed import Row, demo_case, noisy, typical, vga_frames
 from mmec.benchmarks.speed_baselines import Stock, mediapipe_s
 from mmec.errors import MmecError
+from mmec.evaluation.cases import Case
 from mmec.geometry import Image
 from mmec.media.sources import frames
-from mmec.msg import Pointing
+from mmec.msg import HoldSample, Pointing
 from mmec.nodes.convert import seconds
 from mmec.nodes.observer import Observer, observed, private_graph
 from mmec.nodes.performer import CORRECTION, Performer
+from mmec.pointing.settings import PointingSettings
 
 _RATE_HZ = 30
 _WATCH_S = 6.0
 _HOLD_S = 1.5
+ROUNDS = 20
 _NAMES = ("forky", "the blue mug", "Woody", "my charger", "the thingy", "Kiki")
 
 
-def live(stock: Stock, device: str) -> Iterator[Row]:
-    case = demo_case()
-    resting, pointing = next(frames(case.path)).image, key_image(case)
+def live(photos: Sequence[Case], stock: Stock, device: str) -> Iterator[Row]:
+    resting = next(frames(demo_case().path)).image
     stock_ms = 1e3 * typical([stock.correct]), 1e3 * typical([stock.understand] * 5)
     began_s = time.monotonic()
     with observed(private_graph({"source": "topic", "device": device})) as observer:
@@ -40,7 +42,7 @@ def live(stock: Stock, device: str) -> Iterator[Row]:
         }.items():
             yield _cpu(person, scene, noisy(image))
         with person.camera(_RATE_HZ):
-            yield from _latencies(person, noisy(resting), noisy(pointing), *stock_ms)
+            yield from _latencies(person, noisy(resting), photos, *stock_ms)
         yield Row("the graph's memory (PSS)", memory_mb(observer), "MB")
         yield from _delivery(person, [cv2.resize(each, (1280, 720)) for each in noisy(resting)])
 
@@ -64,9 +66,17 @@ def _cpu(person: Performer, scene: str, images: list[Image]) -> Row:
 
 
 def _latencies(
-    person: Performer, resting: list[Image], pointing: list[Image], *stock_ms: float
+    person: Performer, resting: list[Image], photos: Sequence[Case], *stock_ms: float
 ) -> Iterator[Row]:
+    """The camera cuts from a person at rest to each photo. One that gives no hold is left out."""
     observer = person.observer
+    observer.record(HoldSample, "pointing/sample")
+
+    def hold(images: list[Image], seconds: float) -> bool:
+        person.show, before = cycle(images).__next__, len(observer.messages("pointing/sample"))
+        held = observer.spin(3, lambda: len(observer.messages("pointing/sample")) > before)
+        observer.spin(seconds - PointingSettings.hold_s)  # It had lasted that long already.
+        return held
 
     def until(topic: str, text: str) -> float:
         before, began_s = len(observer.messages(topic)), time.monotonic()
@@ -76,23 +86,26 @@ def _latencies(
         return 1e3 * (time.monotonic() - began_s)
 
     commands, busy, questions = [], [], []
-    for name in _NAMES * 2:
+    for name, photo in islice(zip(cycle(_NAMES), cycle(photos)), ROUNDS):
+        pointing = noisy(vga_frames(photo.path)[0].image)
         person.show = cycle(resting).__next__
         observer.spin(0.5)
         commands.append(until("command", f"bring me {name}"))
         observer.spin(3)
-        person.show = cycle(pointing).__next__
-        observer.spin(_HOLD_S)
+        if not hold(pointing, _HOLD_S):
+            continue
         questions.append(until("speech", CORRECTION))
         person.show = cycle(resting).__next__
         person.say("stop")
         observer.spin(0.5)
-        person.show = cycle(pointing).__next__
-        observer.spin(1)
+        hold(pointing, 0.5)
         busy.append(until("command", f"then put {name} on the shelf"))
         observer.spin(2)
+    if not questions:
+        raise MmecError("Nobody points in any of the photos.")
     slowest = float(np.percentile(questions, 95))
-    yield Row("utterance to question, 95th percentile", slowest, "ms", stock_ms[0])
+    yield Row("utterance to question, median", float(np.median(questions)), "ms", stock_ms[0])
+    yield Row(f"the same, 95th percentile of {len(questions)}", slowest, "ms", stock_ms[0])
     yield Row("utterance to command", float(np.median(commands)), "ms", stock_ms[1])
     yield Row("the same while regions are found", float(np.median(busy)), "ms", stock_ms[1])
 

@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable, Generator
 from typing import TypeVar
 
-from mmec.geometry import Array, Box
+from mmec.geometry import Array, Box, angle_between
 from mmec.laser import vision
 from mmec.laser.interlock import Interlock, Picture
-from mmec.laser.kinematics import Pose, angle_between, within_limits
+from mmec.laser.kinematics import Pose, within_limits
 from mmec.laser.safety import Reason
 from mmec.laser.settings import LaserSettings
 

@@ -10,18 +10,10 @@ from platformdirs import user_config_path
 from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
 from mmec.errors import InputError
-from mmec.geometry import Array, Intrinsics
+from mmec.geometry import Array, Intrinsics, angle_between, unit
 from mmec.laser.aiming import Aimer, Refused, Steps
 from mmec.laser.interlock import Interlock
-from mmec.laser.kinematics import (
-    FORWARD,
-    FixedCamera,
-    Pose,
-    angle_between,
-    unit,
-    watch_pose,
-    within_limits,
-)
+from mmec.laser.kinematics import FORWARD, FixedCamera, Pose, watch_pose, within_limits
 from mmec.laser.safety import IN_VIEW_RAD, Reason
 from mmec.laser.settings import LaserSettings
 

@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from mmec.geometry import Array, Intrinsics, Point
+from mmec.geometry import Array, Intrinsics, Point, unit
 from mmec.laser.settings import LaserSettings
 from mmec.media.stream import Frame
 
@@ -62,15 +62,6 @@ def pose_toward(direction: Array, axis: Array = FORWARD) -> Pose:
     tilted = Pose(0.0, tilt).rotation @ axis
     pan = math.atan2(tilted[0], tilted[2]) - math.atan2(direction[0], direction[2])
     return Pose(math.remainder(pan, math.tau), tilt)
-
-
-def unit(vector: Array) -> Array:
-    return vector / math.hypot(*vector)
-
-
-def angle_between(a: Array, b: Array) -> float:
-    """Radians between two unit vectors."""
-    return 2 * math.asin(min(math.dist(a, b) / 2, 1.0))
 
 
 def camera_of(frame: Frame, fov_rad: float) -> Intrinsics:

@@ -5,8 +5,8 @@ from collections import deque
 from collections.abc import Sequence
 from enum import StrEnum
 
-from mmec.geometry import Array, Box
-from mmec.laser.kinematics import View, angle_between
+from mmec.geometry import Array, Box, angle_between
+from mmec.laser.kinematics import View
 from mmec.laser.settings import LaserSettings
 
 FRESH_S = 0.3

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from mmec.geometry import Array, Image, Point
-from mmec.laser.kinematics import FORWARD, Pose, View, camera_of, unit, watch_pose
+from mmec.geometry import Array, Image, Point, unit
+from mmec.laser.kinematics import FORWARD, Pose, View, camera_of, watch_pose
 from mmec.laser.settings import LaserSettings, SimSettings
 from mmec.media.stream import Frame
 

@@ -53,19 +53,23 @@ class Compiled:
         finally:
             _running.discard(self)
         if not self._has_run:
-            # OpenVINO now has its own arrangement of most weights. The rest are read again.
-            self._mapping.madvise(mmap.MADV_DONTNEED)
+            self._tidy()
             self._has_run = True
         return outputs
 
     def release(self) -> None:
         """Give back the working memory, which otherwise stays as large as the largest input's."""
         self._request.get_compiled_model().release_memory()
-        ctypes.CDLL(None).malloc_trim(0)
+        self._tidy()
 
     def cancel(self) -> None:
         self._cancelled = True
         self._request.cancel()
+
+    def _tidy(self) -> None:
+        # After a run, OpenVINO has its own arrangement of most weights. The rest are read again.
+        self._mapping.madvise(mmap.MADV_DONTNEED)
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def cancel_running() -> None:
