@@ -106,7 +106,7 @@ class Intrinsics:
 
 
 def length(vector: Array) -> float:
-    return float(np.linalg.norm(vector))
+    return math.sqrt(vector @ vector)
 
 
 def unit(vector: Array) -> Array:

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 import psutil
 
-from mmec.benchmarks.speed import Row, demo_case, noisy, typical, vga_frames
+from mmec.benchmarks.speed import Row, demo_case, noisy, spread, typical, vga_frames
 from mmec.benchmarks.speed_baselines import Stock, mediapipe_s
 from mmec.errors import MmecError
 from mmec.evaluation.cases import Case
@@ -23,11 +23,12 @@ from mmec.pointing.settings import PointingSettings
 _RATE_HZ = 30
 _WATCH_S = 6.0
 _HOLD_S = 1.5
-ROUNDS = 20
+_ROUNDS = 20
 _NAMES = ("forky", "the blue mug", "Woody", "my charger", "the thingy", "Kiki")
 
 
-def live(photos: Sequence[Case], stock: Stock, device: str) -> Iterator[Row]:
+def live(cases: Sequence[Case], stock: Stock, device: str) -> Iterator[Row]:
+    photos = spread(cases, True, _ROUNDS)
     resting = next(frames(demo_case().path)).image
     stock_ms = 1e3 * typical([stock.correct]), 1e3 * typical([stock.understand] * 5)
     began_s = time.monotonic()
@@ -86,7 +87,7 @@ def _latencies(
         return 1e3 * (time.monotonic() - began_s)
 
     commands, busy, questions = [], [], []
-    for name, photo in islice(zip(cycle(_NAMES), cycle(photos)), ROUNDS):
+    for name, photo in islice(zip(cycle(_NAMES), cycle(photos)), _ROUNDS):
         pointing = noisy(vga_frames(photo.path)[0].image)
         person.show = cycle(resting).__next__
         observer.spin(0.5)

@@ -59,9 +59,7 @@ def _measure(args: Namespace, cases: list[Case]) -> Iterator[Row]:
         "tracking": lambda: speed_core.tracking(pipeline, spread(cases, False, count)),
         "photo": lambda: speed_core.photos(pipeline, spread(cases, True, count), stock()),
         "recording": lambda: speed_core.recordings(pipeline, spread(cases, False, count)),
-        "graph": lambda: speed_graph.live(
-            spread(cases, True, speed_graph.ROUNDS), stock(), args.device
-        ),
+        "graph": lambda: speed_graph.live(cases, stock(), args.device),
         "parity": lambda: speed_core.parity(pipeline, [case for case in cases if case.target]),
         "sizes": lambda: sizes.pixels_and_views(options.runtime(args)),
         "bags": lambda: sizes.bags(args.count or 60, options.runtime(args)),

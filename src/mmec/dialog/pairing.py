@@ -9,6 +9,7 @@ from mmec.dialog.settings import DialogSettings
 _FADE_S = 3.0
 _MEANT_S = 0.5  # A shorter hold may be a pause on the way to the object.
 _CONVINCING = 0.45
+_PLAUSIBLE, _SUSTAINED_S, _RAISED_S = 0.35, 1.0, 4.0
 
 
 @dataclass(frozen=True)
@@ -26,15 +27,21 @@ def pair(
 ) -> HoldSpan | None:
     """The hold that goes with the utterance, or None while a better one may still come.
 
-    A clear, recent hold is taken at once. A doubtful or older one is taken after `after_s`.
+    A clear, recent hold is taken at once. So is a less clear one that began with the utterance
+    and has lasted, as a resting hand's does not. Any other is taken after `after_s`.
     """
 
     def merit(hold: HoldSpan) -> float:
         faded = math.exp(-max(spoken_s - hold.end_s, 0) / _FADE_S)
         return hold.score * faded * min((hold.end_s - hold.start_s) / _MEANT_S, 1) ** 2
 
+    def deliberate(hold: HoldSpan) -> bool:
+        sustained = hold.end_s - hold.start_s >= _SUSTAINED_S
+        return sustained and spoken_s - hold.start_s <= _RAISED_S and merit(hold) >= _PLAUSIBLE
+
     recent = [hold for hold in holds if spoken_s - hold.end_s <= settings.before_s]
     best = max(recent, key=merit, default=None)
-    if best and (merit(best) >= _CONVINCING or now_s - spoken_s >= settings.after_s):
+    overdue = now_s - spoken_s >= settings.after_s
+    if best and (merit(best) >= _CONVINCING or deliberate(best) or overdue):
         return best
     return None

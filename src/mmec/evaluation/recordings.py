@@ -2,22 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, partial
 from pathlib import Path
 from time import perf_counter
 
 from mmec.errors import InputError
 from mmec.evaluation.cases import Case
 from mmec.evaluation.key_frames import Snapshot, read_key_frames
-from mmec.media.stream import Excerpt
 from mmec.pipeline.pipeline import Look, Pipeline
-from mmec.pipeline.take import Take, watch
+from mmec.pipeline.take import Take
 from mmec.pointing.hold import Hold
-from mmec.pointing.tracker import Tracker
-
-_LANES = 2
 
 
 @dataclass
@@ -30,7 +25,7 @@ class Recording:
     pipeline: Pipeline
     take: Take
     keys: dict[int, Snapshot]
-    tracking_s: float = 0.0
+    tracking_s: float
     seconds: dict[float, float] = field(default_factory=dict)
     _hold: Hold | None = None
     _looks: dict[float, Look] = field(default_factory=dict)
@@ -57,35 +52,19 @@ class Recording:
 def recordings(
     pipeline: Pipeline, cases: Iterable[Case]
 ) -> Iterator[tuple[list[Case], Recording | InputError]]:
-    """The cases on each excerpt, with its recording or with why that cannot be read.
-
-    Tracking has no use for a second thread, so two excerpts are tracked at a time.
-    """
-    excerpts: dict[tuple[Path, Excerpt], list[Case]] = defaultdict(list)
-    numbers: dict[tuple[Path, str | None], set[int]] = defaultdict(set)
+    """The cases on each excerpt, with its recording or with why that cannot be read."""
+    cameras: dict[tuple[Path, str | None], list[Case]] = defaultdict(list)
     for case in cases:
-        excerpts[case.path, case.excerpt].append(case)
-        if case.line.key_frame is not None:
-            numbers[case.path, case.excerpt.image_topic].add(case.line.key_frame)
-    # Key frames are counted from the start, so all of one camera's are read in one pass.
-    keys = lru_cache(_LANES)(lambda path, topic: read_key_frames(path, topic, numbers[path, topic]))
-
-    def track(together: list[Case], tracker: Tracker) -> Recording | InputError:
-        path, excerpt = together[0].path, together[0].excerpt
-        try:
-            take = watch(path, excerpt, tracker, pipeline.preset)
-            return Recording(pipeline, take, keys(path, excerpt.image_topic))
-        except InputError as error:
-            return error
-
-    groups = sorted(excerpts.values(), key=lambda together: together[0].path)
-    trackers = [Tracker(pipeline.preset.pointing, threads=1) for _ in groups[:_LANES]]
-    for first in range(0, len(groups), _LANES):
-        batch, began = groups[first : first + _LANES], perf_counter()
-        with ThreadPoolExecutor(_LANES) as lanes:
-            results = list(lanes.map(track, batch, trackers))
-        share_s = (perf_counter() - began) / len(batch)
-        for together, result in zip(batch, results, strict=True):
-            if isinstance(result, Recording):
-                result.tracking_s = share_s
-            yield together, result
+        cameras[case.path, case.line.image_topic].append(case)
+    for (path, topic), together in cameras.items():
+        # Key frames are counted from the start, so all of one camera's are read in one pass.
+        numbers = {case.line.key_frame for case in together if case.line.key_frame is not None}
+        keys = cache(partial(read_key_frames, path, topic, numbers))
+        for excerpt in dict.fromkeys(case.excerpt for case in together):
+            sharing = [case for case in together if case.excerpt == excerpt]
+            try:
+                snapshots, began = keys(), perf_counter()
+                take = pipeline.watch(path, excerpt)
+                yield sharing, Recording(pipeline, take, snapshots, perf_counter() - began)
+            except InputError as error:
+                yield sharing, error

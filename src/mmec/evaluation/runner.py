@@ -34,7 +34,7 @@ class Evaluator:
     def run(self, cases: Iterable[Case]) -> Iterator[Outcome]:
         """One outcome for each case, recording by recording."""
         # Load the models now, so that no case's time includes it.
-        _ = self._pipeline.finder, self._pipeline.corrector
+        _ = self._pipeline.tracker, self._pipeline.finder, self._pipeline.corrector
         for together, recording in recordings(self._pipeline, cases):
             for case in together:
                 try:

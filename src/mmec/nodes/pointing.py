@@ -32,7 +32,7 @@ class PointingNode(ModelNode):
 
     def load(self) -> None:
         self._people.load()
-        # These networks are too small to gain from a second thread.
+        # One thread keeps up with a camera, and leaves the other core to the regions.
         tracker = Tracker(self._settings, threads=1)
         # Ids start from the clock, so that they stay unique if the node is restarted.
         self._holds = HoldDetector(self._settings, count(time.time_ns()))

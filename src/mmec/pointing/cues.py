@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from mmec.geometry import angle_between, length, sigmoid, unit
+from mmec.geometry import angle_between, length, unit
 from mmec.pointing.arms import Arm, Limb
 from mmec.pointing.bodies import ELBOWS, NOSE, SHOULDERS, WRISTS
 from mmec.pointing.hands import INDEX, LITTLE, MIDDLE, RING, WRIST, Hand
@@ -15,7 +15,7 @@ _MIN_HAND_PX = 14
 
 
 def above(value: float, threshold: float, width: float) -> float:
-    return float(sigmoid((value - threshold) / width))
+    return 0.5 + 0.5 * math.tanh((value - threshold) / width / 2)
 
 
 def below(value: float, threshold: float, width: float) -> float:
