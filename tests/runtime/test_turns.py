@@ -4,6 +4,7 @@ import numpy as np
 
 from mmec.geometry import Box
 from mmec.regions.sam import Sam
+from mmec.runtime.compiled import cancel_running
 from mmec.runtime.hub import SAM
 from mmec.runtime.settings import RuntimeSettings
 from mmec.runtime.turns import Turns
@@ -32,3 +33,16 @@ def test_urgent_work_cuts_a_run_short_and_both_get_the_right_result():
     thread.join()
     assert events == ["patient", "urgent", "patient"]
     np.testing.assert_allclose([patient[0].looks, urgent.looks], expected, atol=1e-5)
+
+
+def test_cancelling_spoils_no_network_whose_shapes_vary():
+    sam = Sam.load(SAM, 512, RuntimeSettings(device="cpu"))
+    view = sam.view(pointing_frame().image, Box(0, 0, 640, 480))
+    few, more = ((np.full((*shape, 2), 200.0), np.ones(shape)) for shape in [(3, 1), (4, 2)])
+    expected = view.decode(*few)[0]
+    for delay_s in np.linspace(0.002, 0.03, 12):
+        timer = threading.Timer(delay_s, cancel_running)
+        timer.start()
+        view.decode(*more)
+        timer.join()
+        np.testing.assert_allclose(view.decode(*few)[0], expected, atol=1e-4)

@@ -38,7 +38,9 @@ class Compiled:
         with _blob(core, path, options).open("rb") as file:
             self._mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
         content = ov.Tensor(np.frombuffer(self._mapping, np.uint8), shared_memory=True)
-        self._request = core.import_model(content, "CPU", options).create_infer_request()
+        model = core.import_model(content, "CPU", options)
+        self._request = model.create_infer_request()
+        self._fixed = all(port.partial_shape.is_static for port in model.inputs)
         self._has_run = self._cancelled = False
 
     def __call__(self, *inputs: Array) -> list[Array]:
@@ -63,8 +65,10 @@ class Compiled:
         self._tidy()
 
     def cancel(self) -> None:
-        self._cancelled = True
-        self._request.cancel()
+        # Where shapes vary, a cancelled run leaves some layers set up for the wrong ones.
+        if self._fixed:
+            self._cancelled = True
+            self._request.cancel()
 
     def _tidy(self) -> None:
         # After a run, OpenVINO has its own arrangement of most weights. The rest are read again.
@@ -73,7 +77,7 @@ class Compiled:
 
 
 def cancel_running() -> None:
-    """End every run that is under way in this process, within a few milliseconds."""
+    """End the runs that are under way in this process, of networks whose shapes are fixed."""
     for network in _running.copy():
         network.cancel()
 
