@@ -11,7 +11,7 @@ from mmec.pipeline.pipeline import Pipeline
 from mmec.regions import sam, siglip
 from mmec.regions.survey import filled
 from mmec.runtime.eager import torch_network
-from mmec.runtime.hub import DINO, SAM
+from mmec.runtime.pretrained import DINO, SAM
 from mmec.runtime.settings import RuntimeSettings
 from support.demo import CASE, pointing_frame
 

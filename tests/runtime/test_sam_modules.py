@@ -8,7 +8,8 @@ from transformers import Sam2Model
 
 from mmec.regions.sam import BOX_END, BOX_START, FOREGROUND, recipes
 from mmec.runtime.eager import torch_network
-from mmec.runtime.hub import SAM, model_folder
+from mmec.runtime.hub import model_folder
+from mmec.runtime.pretrained import SAM
 from support.demo import pointing_frame
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from mmec.geometry import Box
 from mmec.regions.sam import Sam
 from mmec.runtime.compiled import cancel_running
-from mmec.runtime.hub import SAM
+from mmec.runtime.pretrained import SAM
 from mmec.runtime.settings import RuntimeSettings
 from mmec.runtime.turns import Turns
 from support.demo import pointing_frame

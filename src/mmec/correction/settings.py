@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from mmec.runtime.hub import SIGLIP, T5
+from mmec.runtime.pretrained import SIGLIP, T5
 from mmec.settings import Settings, setting
 
 

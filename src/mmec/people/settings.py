@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from mmec.runtime.hub import DETR
+from mmec.runtime.pretrained import DETR
 from mmec.settings import Settings, setting
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from mmec.runtime.hub import DINO, MINILM, SIGLIP
+from mmec.runtime.pretrained import DINO, MINILM, SIGLIP
 from mmec.settings import Settings, setting
 
 

@@ -4,7 +4,7 @@ from mmec.geometry import Box, Image
 from mmec.regions.detectors import Detection
 from mmec.regions.detr import Detr
 from mmec.regions.settings import RegionSettings
-from mmec.runtime.hub import DETR
+from mmec.runtime.pretrained import DETR
 from mmec.runtime.settings import RuntimeSettings
 
 _SIZE_PX, _SURVEY_PX = 384, 576

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from mmec.runtime.hub import SAM, SIGLIP
+from mmec.runtime.pretrained import SAM, SIGLIP
 from mmec.settings import Settings, setting
 
 

@@ -8,8 +8,9 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from mmec.geometry import Array, Box, Image
-from mmec.runtime.hub import SIGLIP, model_folder
+from mmec.runtime.hub import model_folder
 from mmec.runtime.networks import FLOAT32, Recipe, load
+from mmec.runtime.pretrained import SIGLIP
 from mmec.runtime.settings import RuntimeSettings
 
 CROP_PX = 224

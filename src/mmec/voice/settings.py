@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from mmec.runtime.hub import WHISPER
+from mmec.runtime.pretrained import WHISPER
 from mmec.settings import Settings, setting
 
 
