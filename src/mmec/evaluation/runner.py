@@ -1,25 +1,53 @@
 """Runs cases through the pipeline. Cases on the same recording share its vision work."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 from time import perf_counter
 
 from mmec.correction.candidates import decide
 from mmec.correction.meaning import Act, Resolution
 from mmec.errors import InputError
 from mmec.evaluation.cases import Case
-from mmec.evaluation.key_frames import Snapshot
+from mmec.evaluation.key_frames import Snapshot, read_key_frames
 from mmec.evaluation.outcome import IOUS, MAIN_IOU, TRIES, Answer, Guess, Outcome, Timing
 from mmec.evaluation.pictures import miss_picture
-from mmec.evaluation.recordings import Recording, recordings
 from mmec.geometry import Box
 from mmec.media.sources import frames, is_photo
+from mmec.media.stream import Excerpt
 from mmec.pipeline.pipeline import Look, Pipeline
+from mmec.pointing.hold import Hold
 from mmec.pointing.sampling import Strategy, sample_stamps
 from mmec.regions import fan
 
 _IN_FAN = 0.15
 """The least pointing likelihood that counts as inside the fan."""
+
+
+class _Recording:
+    """One excerpt, tracked once. Only the frames of the hold last asked for are kept."""
+
+    def __init__(self, pipeline: Pipeline, path: Path, excerpt: Excerpt) -> None:
+        self._pipeline = pipeline
+        began = perf_counter()
+        self.take = pipeline.watch(path, excerpt)
+        self.tracking_s = perf_counter() - began
+        self._hold: Hold | None = None
+        self._looks: dict[float, Look] = {}
+        self.seconds: dict[float, float] = {}
+
+    def looks(self, hold: Hold, stamps: Sequence[float]) -> dict[float, Look]:
+        if hold is not self._hold:
+            self._hold, self._looks, self.seconds = hold, {}, {}
+        if missing := [stamp for stamp in stamps if stamp not in self._looks]:
+            began = perf_counter()
+            for look in self._pipeline.look(self.take, hold, missing):
+                self._looks[look.frame.stamp_s] = look
+            self.seconds |= dict.fromkeys(missing, (perf_counter() - began) / len(missing))
+            if not all(stamp in self._looks for stamp in missing):
+                raise InputError(f"Cannot read {self.take.path}: seeking in it misses frames.")
+        return {stamp: self._looks[stamp] for stamp in stamps}
 
 
 class Evaluator:
@@ -35,20 +63,39 @@ class Evaluator:
         """One outcome for each case, recording by recording."""
         # Load the models now, so that no case's time includes it.
         _ = self._pipeline.tracker, self._pipeline.finder, self._pipeline.corrector
-        for together, recording in recordings(self._pipeline, cases):
-            for case in together:
-                try:
-                    if isinstance(recording, InputError):
-                        raise recording
-                    yield self._run_case(case, recording, recording.key_frame(case))
-                except InputError as error:
-                    yield self._failed(case, error)
+        cameras: dict[tuple[Path, str | None], list[Case]] = defaultdict(list)
+        for case in cases:
+            cameras[case.path, case.line.image_topic].append(case)
+        for (path, topic), together in cameras.items():
+            numbers = {case.line.key_frame for case in together if case.line.key_frame is not None}
+            try:
+                keys = read_key_frames(path, topic, numbers)
+            except InputError as error:
+                yield from (self._failed(case, error) for case in together)
+                continue
+            for excerpt in dict.fromkeys(case.excerpt for case in together):
+                yield from self._run_excerpt([c for c in together if c.excerpt == excerpt], keys)
+
+    def _run_excerpt(self, cases: list[Case], keys: dict[int, Snapshot]) -> Iterator[Outcome]:
+        try:
+            recording = _Recording(self._pipeline, cases[0].path, cases[0].excerpt)
+        except InputError as error:
+            yield from (self._failed(case, error) for case in cases)
+            return
+        for case in cases:
+            try:
+                number = case.line.key_frame
+                if number is not None and number not in keys:
+                    raise InputError(f"{case.path} ends before its key_frame, {number}.")
+                yield self._run_case(case, recording, None if number is None else keys[number])
+            except InputError as error:
+                yield self._failed(case, error)
 
     def _failed(self, case: Case, error: InputError) -> Outcome:
         answers = dict.fromkeys(self._strategies, Answer())
         return Outcome(case, self._strategies[0], answers, (case.line.u1, case.line.u2), str(error))
 
-    def _run_case(self, case: Case, recording: Recording, key: Snapshot | None) -> Outcome:
+    def _run_case(self, case: Case, recording: _Recording, key: Snapshot | None) -> Outcome:
         pipeline, take, main = self._pipeline, recording.take, self._strategies[0]
         line = case.line
         u1, u2 = (line.u1, line.u2) if line.u1 and line.u2 else pipeline.spoken_pair(take)
