@@ -12,7 +12,6 @@ from mmec.runtime.networks import FLOAT32, Recipe, load
 from mmec.runtime.settings import RuntimeSettings
 
 STRIDE_PX = 32
-_KEPT_PX = 512  # The working memory for a larger size is too much to keep.
 
 
 def recipe(source: str, int8: bool) -> Recipe:
@@ -29,7 +28,7 @@ def network_input(image: Image, size_px: int) -> Array:
 
 
 class Detr:
-    """`int8` takes 60% of the time. It finds people as well, but reorders doubtful objects."""
+    """`int8` takes 60% of the time. It changes the scores of doubtful objects."""
 
     def __init__(self, source: str, runtime: RuntimeSettings, int8: bool = False) -> None:
         self._network = load(recipe(source, int8), runtime)
@@ -39,6 +38,9 @@ class Detr:
     def __call__(self, image: Image, size_px: int) -> tuple[Array, Array]:
         """The chances, and the boxes in pixels."""
         classes, corners = self._network(network_input(image, size_px))
-        if size_px > _KEPT_PX and isinstance(self._network, Compiled):
-            self._network.release()
         return classes[0], corners[0].clip(0, 1) * (image.shape[1::-1] * 2)
+
+    def release(self) -> None:
+        """Give back the working memory of the largest picture so far."""
+        if isinstance(self._network, Compiled):
+            self._network.release()

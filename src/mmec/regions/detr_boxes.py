@@ -21,6 +21,8 @@ class Boxes:
 
     def __call__(self, image: Image, survey: bool = False) -> list[Detection]:
         classes, boxes = self._detr(image, _SURVEY_PX if survey else _SIZE_PX)
+        if survey:
+            self._detr.release()
         classes[:, _NO_THING if survey else _NO_THING + _FURNITURE] = 0
         found = zip(boxes.tolist(), classes.max(1).tolist(), classes.argmax(1), strict=True)
         return [
