@@ -213,7 +213,7 @@ def test_the_graph_recovers_from_nodes_killed_while_it_waits_for_a_gesture(graph
         ask(person)
         assert person.answer(TOY)
     assert len(graph.messages("correction")) == 1
-    assert texts(graph, "command")[:3] == [COMMAND, "stop", COMMAND]
+    assert texts(graph, "command") == [COMMAND, "stop", COMMAND]
 
 
 def test_a_hold_outlasts_the_regions_and_dialog_nodes(graph, person):
