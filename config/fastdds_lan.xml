@@ -12,6 +12,8 @@
       <transport_descriptor>
         <transport_id>udp</transport_id>
         <type>UDPv4</type>
+        <!-- Discovery comes in bursts that overflow the default of 208 kB. -->
+        <receiveBufferSize>2097152</receiveBufferSize>
       </transport_descriptor>
     </transport_descriptors>
     <participant profile_name="mmec" is_default_profile="true">

@@ -12,6 +12,8 @@
       <transport_descriptor>
         <transport_id>udp</transport_id>
         <type>UDPv4</type>
+        <!-- Discovery comes in bursts that overflow the default of 208 kB. -->
+        <receiveBufferSize>2097152</receiveBufferSize>
         <maxInitialPeersRange>32</maxInitialPeersRange>
         <interfaceWhiteList><address>127.0.0.1</address></interfaceWhiteList>
       </transport_descriptor>

@@ -24,7 +24,6 @@ from mmec.srv import Answer
 from mmec.voice.settings import VoiceSwitch
 
 _MAX_AGE_S = 30.0  # An utterance's stamp that is further off than this is on another clock.
-_DISCOVERY_S = 2.0  # Words spoken sooner after the start may reach nobody.
 
 
 class DialogNode(Node):
@@ -43,7 +42,6 @@ class DialogNode(Node):
         self._published: DialogState | None = None
         self._frame_s = 0.0
         self._marker = Marker(f"{self.context.get_domain_id()}{self.get_fully_qualified_name()}")
-        self._discovered_s = time.monotonic() + _DISCOVERY_S
         self._subscribe(String, "utterance", lambda said: self._dialog.hear(said.data), TEXT_DEPTH)
         self.create_subscription(Utterance, "utterance_stamped", self._on_utterance, TEXT_DEPTH)
         listen_to_voices(self, self._on_utterance)
@@ -101,15 +99,15 @@ class DialogNode(Node):
         missing += self._robot.missing()
         health(self).fault("graph", f"Waiting for {', '.join(missing)}." if missing else "")
         self._dialog.ready = not missing
-        if self._marker.dropped and self._dialog.ready and time.monotonic() > self._discovered_s:
-            self._marker.dropped = False
+        if self._dialog.ready and self._marker.apology_is_due(self._robot.listeners()):
             self._robot.say("Sorry, I lost track. Please say your command again.")
         self._advance()
 
     def _advance(self) -> None:
         dialog = self._dialog
         dialog.advance()
-        self._marker.set(dialog.state in (State.AWAITING_POINTING, State.CONFIRMING))
+        correcting = dialog.state in (State.AWAITING_POINTING, State.CONFIRMING)
+        self._marker.set(correcting, self._robot.listeners())
         state = DialogState(
             state=dialog.state.value,
             outcome=dialog.outcome.value,

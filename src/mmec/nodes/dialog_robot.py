@@ -72,6 +72,10 @@ class RosRobot:
         clients = (self._understand, self._resolve, self._point, self._off, self._ground)
         return [client.srv_name for client in clients if not client.service_is_ready()]
 
+    def listeners(self) -> int:
+        """How many subscribers would get a line that is said now."""
+        return int(self._speech.get_subscription_count())
+
     def say(self, text: str) -> None:
         self._speech.publish(String(data=text))
 
