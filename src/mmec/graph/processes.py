@@ -16,6 +16,7 @@ import yaml
 
 from mmec.errors import EXIT_REFUSED, MmecError
 from mmec.graph.description import Graph
+from mmec.graph.shared_memory import reclaim
 
 RESPAWN_DELAY_S = 1.0
 _STOP_S = 2.0
@@ -54,6 +55,7 @@ class Processes:
             with suppress(subprocess.TimeoutExpired, KeyboardInterrupt):
                 process.wait(max(deadline_s - time.monotonic(), 0))
             _kill_group(process)
+        reclaim()
         self._folder.cleanup()
 
     def supervise(self) -> None:

@@ -19,6 +19,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from mmec.errors import EXIT_REFUSED, MmecError
 from mmec.graph.nodes import NODES, parameters
+from mmec.graph.shared_memory import reclaim
 from mmec.nodes.health import health
 from mmec.nodes.parameters import refuse_misspelt
 
@@ -56,6 +57,7 @@ def run(
     try:
         for number in _STOP_SIGNALS:
             signal.signal(number, on_signal)
+        reclaim()
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
         node = make_node()
         if node.get_name() in NODES:
