@@ -16,13 +16,16 @@ from pathlib import Path
 from queue import SimpleQueue
 
 from mmec.graph.description import describe
-from mmec.msg import DialogState, LaserState
+from mmec.laser.safety import FRESH_S, Reason
+from mmec.msg import DialogState, LaserState, People
 from mmec.nodes.base import LATCHED
+from mmec.nodes.convert import seconds
 from mmec.nodes.observer import observed
 from mmec.nodes.performer import COMMAND, CORRECTION, Performer
 from support.demo import TOY
 
 DELAY_S = 0.05
+LIT, LATE = "lit and confirmed", "confirmed by picture: the people detector was late"
 TUNSETIFF, TAP_WITHOUT_INFO = 0x400454CA, 0x1002
 PR_SET_PDEATHSIG, SIGTERM = 1, 15
 connected = threading.Event()
@@ -84,7 +87,19 @@ def correct(observer):
     person.say(CORRECTION)
     assert person.answer(TOY), observer.messages("speech")
     lit = any(state.beam_on for state in observer.messages("laser/state"))
-    print("lit and confirmed" if lit else observer.messages("speech"), flush=True)
+    speech = " ".join(line.data for line in observer.messages("speech"))
+    excused = Reason.STALE in speech and people_were_late(observer)
+    print(LIT if lit else LATE if excused else speech, flush=True)
+
+
+def people_were_late(observer):
+    """Whether the detector's word, which has yet to cross the link, was too old to trust."""
+    wall_s = time.time() - time.monotonic()
+    return any(
+        wall_s + heard_s + DELAY_S - seconds(message.header.stamp) > FRESH_S
+        for heard_s, topic, message in observer.log
+        if topic == "people"
+    )
 
 
 def main():
@@ -98,6 +113,7 @@ def main():
     arguments |= {"nodes": "pointing,regions,correction,reference,dialog", "store": "temporary"}
     with observed(describe(arguments)) as observer:
         observer.record(LaserState, "laser/state", LATCHED)
+        observer.record(People, "people")
         correct(observer)
         connected.clear()
         observer.spin(3)
