@@ -68,6 +68,7 @@ def balls(encoder):
         ("bring me the cup", "put this in the fridge", "command", None),
         ("bring me the cup", "give me that book", "command", None),
         ("bring me the cup", "no sugar in my tea", "command", None),
+        ("bring me the cup", "say hello to Anna", "command", None),
         ("bring me the cup", "yes", "command", None),
         ("bring me the cup", "stop", "command", None),
         ("go forward", "no, left", "command", None),

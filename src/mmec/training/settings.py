@@ -1,4 +1,4 @@
-"""The recipe's numbers. The defaults made the shipped weights."""
+"""The recipe's numbers. `docs/model-card.md` says which made the shipped weights."""
 
 from dataclasses import dataclass
 
