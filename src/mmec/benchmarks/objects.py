@@ -20,6 +20,7 @@ from mmec.geometry import Array, Box
 from mmec.media.sources import frames
 from mmec.memory.looks import crop_file
 from mmec.memory.memory import Memory
+from mmec.memory.names import name_key
 from mmec.memory.store import Store
 from mmec.pipeline.files import Files
 from mmec.reference.inventory import Inventory
@@ -59,7 +60,7 @@ class Bench:
         memory = self._taught([])
         for path, boxes in scenes:
             for name, box in boxes.items():
-                if f"my{name}" in memory.names():
+                if name_key(f"my{name}") in memory.names():
                     found = self._find(memory, path, name)
                     self.results[f"{title}: right box"].append(bool(found and found.iou(box) > 0.5))
                 else:
