@@ -9,7 +9,9 @@ import torch
 
 from mmec.geometry import Box, Intrinsics
 from mmec.media.stream import Frame
-from mmec.memory.looks import SIDE_PX, look_recipe
+from mmec.memory.looks import SIDE_PX, crop_file, look_recipe
+from mmec.memory.memory import Memory
+from mmec.memory.store import Store
 from mmec.pipeline.pipeline import Pipeline
 from mmec.pointing.settings import PointingSettings
 from mmec.pointing.tracker import Tracker
@@ -52,6 +54,38 @@ def test_only_what_changed_is_looked_at_again(files):
     after = inventory.update(moved)
     assert any(thing.box.iou(Box(500, 380, 540, 422)) > 0.5 for thing in set(after) - set(before))
     assert next(thing for thing in before if thing.box.iou(TOY) > 0.5) in after
+
+
+class CountingEyes:
+    def __init__(self, eyes):
+        self._eyes, self.calls = eyes, []
+
+    def __getattr__(self, name):
+        return lambda *given: self.calls.append(name) or getattr(self._eyes, name)(*given)
+
+
+def test_a_learned_object_that_is_plain_to_see_needs_no_survey(files):
+    image, eyes = resting_frame().image, CountingEyes(files.eyes)
+    memory, inventory = (
+        Memory(Store(None), files.memory.encoder),
+        Inventory(eyes, files.memory.encoder),
+    )
+    memory.teach("Bruno", [crop_file(image, files.eyes.outline(image, [BOXES["mug"]])[0])])
+    expression = files.grounder.parser.parse("Bruno", memory.names())
+
+    def found_in(picture):
+        eyes.calls.clear()
+        sight = Sight(Frame(picture, 0))
+        grounding, things = files.grounder.in_picture(expression, sight, inventory, memory)
+        return [things[index].box for index, _ in grounding.candidates]
+
+    for calls in ["outline"], []:
+        assert found_in(image)[0].iou(BOXES["mug"]) > 0.5 and eyes.calls == calls
+    gone = image.copy()
+    BOXES["mug"].grown(4).cut(gone)[:] = 128
+    assert not found_in(gone) and "survey" in eyes.calls
+    assert not found_in(gone) and not eyes.calls
+    assert found_in(image)[0].iou(BOXES["mug"]) > 0.5
 
 
 def test_the_supporting_plane_is_the_table_or_the_floor():

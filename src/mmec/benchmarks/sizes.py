@@ -44,7 +44,7 @@ def pixels_and_views(runtime: RuntimeSettings) -> Iterator[Row]:
             photo, store = Path(folder, "photo.jpg"), Path(folder, "store")
             save_picture(photo, image)
             files = Files(Store(store), runtime, ReferenceSettings())
-            files.teach("forky", photo, box)
+            _teach_mirrored(files, photo.with_name("lesson.jpg"), image, box)
             if crowded:
                 crop = files.memory.newest_crop("forky")
                 look = files.memory.encoder.of_crops([crop])
@@ -80,6 +80,13 @@ def bags(minutes: int, runtime: RuntimeSettings) -> Iterator[Row]:
             yield Row(
                 f"correct, a bag of {length_s} s", time.perf_counter() - began_s, "s", length_s
             )
+
+
+def _teach_mirrored(files: Files, path: Path, image: Image, box: Box) -> None:
+    """So that the picture to search is a new one."""
+    save_picture(path, cv2.flip(image, 1))
+    width = image.shape[1]
+    files.teach("forky", path, box._replace(x1=width - box.x2, x2=width - box.x1))
 
 
 def _calls(files: Files, pipeline: Pipeline, photo: Path, box: Box) -> Iterator[tuple[str, float]]:

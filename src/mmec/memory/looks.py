@@ -101,11 +101,16 @@ class LookEncoder:
         return look
 
 
+def color_places(picture: Array) -> Array:
+    """A row for each pixel: its lightness and two chromas, each from -1 to 1."""
+    lab = cv2.cvtColor(picture.astype(np.float32) / 255, cv2.COLOR_BGR2Lab).reshape(-1, 3)
+    # Chroma over lightness changes little with the light.
+    return np.column_stack([lab[:, 0] / 50 - 1, np.tanh(1.6 * lab[:, 1:] / (lab[:, :1] + 25))])
+
+
 def _colors(picture: Array, mask: Array) -> Array:
     """A soft histogram. DINOv2 hardly tells a red mug from a blue one."""
-    lab = cv2.cvtColor(picture[::4, ::4].astype(np.float32) / 255, cv2.COLOR_BGR2Lab).reshape(-1, 3)
-    # Chroma over lightness changes little with the light.
-    values = np.column_stack([lab[:, 0] / 50 - 1, np.tanh(1.6 * lab[:, 1:] / (lab[:, :1] + 25))])
+    values = color_places(picture[::4, ::4])
     shares = [
         np.maximum(1 - np.abs(value[:, None] - np.linspace(-1, 1, bins)) * (bins - 1) / 2, 0)
         for value, bins in zip(values.T, _COLOR_BINS, strict=True)

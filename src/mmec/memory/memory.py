@@ -89,6 +89,11 @@ class Memory:
             ).fetchone()
         return row[0] if row else b""
 
+    def likeness(self, name: str, looks: Array) -> Array:
+        """How like each look the most alike of the views taught as `name` is."""
+        index = self._index()
+        return index.best(looks, index.views(name_key(name), False))
+
     def recognise(self, name: str, looks: Array) -> tuple[Array, Array]:
         """For each look: how likely it is what was taught as `name`, and what was refused."""
         index, key = self._index(), name_key(name)
@@ -98,7 +103,7 @@ class Memory:
             index.best(looks, index.views(key, True)),
         )
         rivals, close = np.zeros(len(looks)), taught > RECOGNISED - 5 * _DOUBT
-        rivals[close] = (index.looks @ looks[close].T)[~named].max(axis=0, initial=0)
+        rivals[close] = likeness(index.looks, looks[close])[~named].max(axis=0, initial=0)
         rivals[taught > _SAME_OBJECT] = 0  # Then both names belong to one object.
         against = sigmoid((refused - np.maximum(taught, _REFUSED)) / (_DOUBT / 3))
         known = sigmoid((taught - RECOGNISED) / _DOUBT) * sigmoid((taught - rivals) / 0.015)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from math import isqrt
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
@@ -22,6 +23,8 @@ from mmec.srv import Describe, Survey
 class SurveyService:
     def __init__(self, node: Node, finder: Callable[[], RegionFinder | None], turns: Turns) -> None:
         self._current, self._turns = finder, turns
+        # Weak, so that a deactivated node releases its models.
+        self._surveyors: WeakKeyDictionary[RegionFinder, Surveyor] = WeakKeyDictionary()
         group = MutuallyExclusiveCallbackGroup()
         node.create_service(Survey, "regions/survey", reporting(self._survey), callback_group=group)
         node.create_service(
@@ -30,7 +33,9 @@ class SurveyService:
 
     def _survey(self, request: Any, response: Any) -> None:
         finder, image = self._finder(), decode_image(request.image)
-        surveyor = Surveyor(finder.sam, finder.detector, self._turns)
+        surveyor = self._surveyors.setdefault(
+            finder, Surveyor(finder.sam, finder.detector, self._turns)
+        )
         side = isqrt(len(request.changed))
         changed = np.reshape(request.changed[: side * side], (side, side)) > 0 if side else None
         if request.boxes:

@@ -19,6 +19,7 @@ from mmec.reference.oracle import OracleGraph, Scene
 from mmec.reference.parser import Parser
 from mmec.reference.picture import PictureGraph, Senses, Sight, with_regions
 from mmec.reference.settings import ReferenceSettings
+from mmec.reference.spotter import LIKELY, UNMISTAKABLE, Spotter
 from mmec.reference.weights import load_weights
 from mmec.reference.words import Words
 from mmec.regions.region import Region
@@ -75,11 +76,19 @@ class Grounder:
         if not expression.target or (kinds == {Kind.DEMONSTRATIVE} and sight.regions):
             return among([])
         # A plain name needs no view of the whole scene, which a moving person always changes.
-        described = [thing for thing in inventory.unchanged(image) if thing.described]
-        if kinds == {Kind.NAME} and described and sure((answer := among(described))[0]):
-            return answer
-        things = sorted(inventory.update(image), key=lambda thing: -thing.segment.objectness)
         names = _names(expression.target)
+        spotter = Spotter(image, names, inventory, memory)
+        described = [thing for thing in inventory.unchanged(image) if thing.described]
+        described = spotter.beside(described, LIKELY, search=False) if described else []
+        if kinds == {Kind.NAME}:
+            if described and sure((answer := among(described))[0]):
+                return answer
+            for search in False, True:
+                spotted = spotter.beside([], UNMISTAKABLE, search)
+                if spotted and sure((answer := among(spotted))[0]):
+                    return answer
+        things = spotter.beside(inventory.update(image), LIKELY, search=True)
+        things.sort(key=lambda thing: -thing.segment.objectness)
         guessed = [thing for thing in things if any(map(thing.may_be, names))]
         # SigLIP is dear. It first checks the detector's guesses, if there is one for each noun.
         covered = all(any(thing.may_be(name) for thing in guessed) for name in names)

@@ -1,7 +1,8 @@
 """The objects in view, kept between commands and looked for again only where it changed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from typing import Protocol
 
 import cv2
@@ -9,13 +10,15 @@ import numpy as np
 
 from mmec.geometry import Array, Box, Image
 from mmec.memory.looks import LookEncoder
+from mmec.memory.spotting import spots
 from mmec.reference import lexicon
 from mmec.regions.finder import RegionFinder
-from mmec.regions.survey import Segment, Surveyor, cells_of
+from mmec.regions.survey import Segment, Surveyor, cells_of, touches
 
 _CELLS = 64
 _CHANGED_LEVELS = 16
 _STALE_SHARE = 0.15
+_SPOTTED_NAMES = 32
 
 
 class Eyes(Protocol):
@@ -62,8 +65,18 @@ class Thing:
 
 
 class Inventory:
-    def __init__(self, eyes: Eyes, encoder: LookEncoder) -> None:
-        self._eyes, self._encoder = eyes, encoder
+    """`like(crop)` is an inventory of only the few things with that cut-out's colours."""
+
+    def __init__(
+        self,
+        eyes: Eyes,
+        encoder: LookEncoder,
+        survey: Callable[[Image, Array | None], list[Segment]] | None = None,
+    ) -> None:
+        self._eyes, self._encoder, self._survey = eyes, encoder, survey or eyes.survey
+        self.like: Callable[[bytes], Inventory] = lru_cache(_SPOTTED_NAMES)(
+            lambda crop: Inventory(eyes, encoder, partial(_spot, eyes, crop))
+        )
         self._things: list[Thing] = []
         self._seen: Array | None = None
         self._shape: tuple[int, ...] = ()
@@ -84,7 +97,7 @@ class Inventory:
             for thing in set(self._things) - set(kept):
                 cells_of(thing.box, image, _CELLS).cut(changed)[:] = True
             changed = cv2.dilate(changed.view(np.uint8), np.ones((3, 3), np.uint8)) > 0
-        found = [Thing(segment) for segment in self._eyes.survey(image, changed)]
+        found = [Thing(segment) for segment in self._survey(image, changed)]
         if changed is not None:
             found = [each for each in found if _share(changed, each, image) > _STALE_SHARE]
         kept += [new for new in found if all(new.box.iou(old.box) < 0.7 for old in kept)]
@@ -109,6 +122,11 @@ class Inventory:
             return None
         changed: Array = cv2.absdiff(_thumbnail(image), self._seen).max(axis=2) > _CHANGED_LEVELS
         return changed if changed.mean() < 0.5 else None
+
+
+def _spot(eyes: Eyes, crop: bytes, image: Image, changed: Array | None) -> list[Segment]:
+    boxes = [box for box in spots(image, crop) if touches(changed, box, image)]
+    return [each for each in eyes.outline(image, boxes) if each.outlined] if boxes else []
 
 
 def _thumbnail(image: Image) -> Array:

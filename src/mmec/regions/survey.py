@@ -48,6 +48,7 @@ class Surveyor:
 
     def __init__(self, sam: Sam, detector: Detector, turns: Turns | None = None) -> None:
         self._sam, self._detector, self._turns = sam, detector, turns or Turns()
+        self._last: tuple[Image, View] | None = None
 
     def survey(self, image: Image, changed: Array | None = None) -> list[Segment]:
         """The likeliest objects first. `changed`, a coarse mask, limits where to prompt.
@@ -60,7 +61,7 @@ class Surveyor:
         proposals = self._explore(view, changed)
         proposals += self._small_things(view, image, proposals, changed)
         wanted = [each.box for each in detections if each.score > _MIN_DETECTION]
-        for box in [box for box in wanted if _touches(changed, box, image)][:MAX_SEGMENTS]:
+        for box in [box for box in wanted if touches(changed, box, image)][:MAX_SEGMENTS]:
             if all(box.iou(each.box) < _TWIN_IOU or each.quality < 0.5 for each in proposals):
                 proposals += self._in_box(view, box)
         segments = _whole_objects(proposals, detections)
@@ -78,8 +79,11 @@ class Surveyor:
         return sorted(found, key=lambda each: -each.quality - 2 * each.box.iou(box))[:1]
 
     def _view(self, image: Image) -> View:
-        whole = Box(0, 0, image.shape[1], image.shape[0])
-        return self._turns.last(lambda: self._sam.view(image, whole))
+        """A survey often follows an outline of the same picture."""
+        if not (self._last and np.array_equal(self._last[0], image)):
+            whole = Box(0, 0, image.shape[1], image.shape[0])
+            self._last = image.copy(), self._turns.last(lambda: self._sam.view(image, whole))
+        return self._last[1]
 
     def _decode(self, view: View, points: Array, labels: Array) -> list[Proposal]:
         return masks_to_proposals(view, *self._turns.last(lambda: view.decode(points, labels)))
@@ -150,7 +154,8 @@ def cells_of(box: Box, image: Image, cells: int) -> Box:
     return Box(*(np.divide(box, image.shape[1::-1] * 2) * cells))
 
 
-def _touches(changed: Array | None, box: Box, image: Image) -> bool:
+def touches(changed: Array | None, box: Box, image: Image) -> bool:
+    """Whether the box has a cell of the coarse mask `changed`. None is the whole picture."""
     return changed is None or bool(cells_of(box, image, len(changed)).cut(changed).any())
 
 

@@ -1,0 +1,35 @@
+"""Looking for learned objects by their colours: it is quick, and finds what a survey overlooks."""
+
+from collections.abc import Iterable, Sequence
+
+from mmec.geometry import Image
+from mmec.memory.memory import Memory
+from mmec.reference.inventory import Inventory, Thing
+
+LIKELY, UNMISTAKABLE = 0.62, 0.85
+"""How like what was taught a spotted thing must be to join the survey's, and to spare a survey."""
+_TWIN_IOU = 0.7
+
+
+class Spotter:
+    """For those of `names` that have been taught, in one picture."""
+
+    def __init__(
+        self, image: Image, names: Iterable[str], inventory: Inventory, memory: Memory
+    ) -> None:
+        self._image, self._memory = image, memory
+        crops = {name: memory.newest_crop(name) for name in sorted(memory.names() & set(names))}
+        self._inventories = {name: inventory.like(crop) for name, crop in crops.items() if crop}
+
+    def beside(self, known: Sequence[Thing], least: float, search: bool) -> list[Thing]:
+        """`known`, and the other things that are at least so like what was taught.
+
+        Without `search`, only those that were spotted earlier and have not moved.
+        """
+        things, image = list(known), self._image
+        for name, inventory in self._inventories.items():
+            for thing in inventory.update(image) if search else inventory.unchanged(image):
+                new = all(thing.box.iou(other.box) < _TWIN_IOU for other in things)
+                if new and self._memory.likeness(name, inventory.looks(image, [thing])) >= least:
+                    things.append(thing)
+        return things
