@@ -37,7 +37,8 @@ def spots(image: Image, crop: bytes) -> list[Box]:
 
 def _bins(picture: Array) -> Array:
     places = ((color_places(picture) + 1) / 2 * _BINS).astype(int)
-    return np.ravel_multi_index(tuple(places.T), _BINS, mode="clip").reshape(picture.shape[:2])
+    bins: Array = np.ravel_multi_index(tuple(places.T), _BINS, mode="clip")
+    return bins.reshape(picture.shape[:2])
 
 
 def _histogram(bins: Array) -> Array:
