@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from mmec.benchmarks.laser_bench import clutter
-from mmec.benchmarks.voice_speakers import espeak, in_room, save_sound
+from mmec.benchmarks.voice_speakers import espeak, in_room, noise, save_sound
 from mmec.errors import InputError
 from mmec.graph.description import describe
 from mmec.runtime.hub import model_folder
@@ -29,6 +29,12 @@ def test_learned_names_are_spelt_as_they_were_learned(whisper):
     sound = spoken("bring me Forky")
     assert "Phorkie" not in whisper.transcribe(sound)
     assert "Phorkie" in whisper.transcribe(sound, ["Bruno", "Phorkie"])
+
+
+def test_a_clatter_is_not_heard_as_the_learned_names(whisper):
+    random = np.random.default_rng(0)
+    sounds = [noise("clatter", 2 * RATE_HZ, random) for _ in range(4)]
+    assert [whisper.transcribe(sound, ["Kiki", "Wobbles"]) for sound in sounds] == [""] * 4
 
 
 def test_a_flood_of_odd_names_does_no_harm(whisper):

@@ -49,6 +49,7 @@ CORRECTIONS = (
 )
 NAMES = ("Forky", "Wobbles", "Kiki", "Bolo", "Snorlax", "Mr Tibbs")
 _SNR_DB = 20.0
+_NOISE_S = 100
 
 
 def recognition(runtime: RuntimeSettings) -> dict[str, int]:
@@ -77,8 +78,8 @@ def recognition(runtime: RuntimeSettings) -> dict[str, int]:
         next(noises)
     for kind in NOISES:
         for level in 0.0, 0.003, 0.03, 0.2:
-            counts["seconds of noise"] += 10
-            sound = level * noise(kind, 10 * RATE_HZ, random)
+            counts["seconds of noise"] += _NOISE_S
+            sound = level * noise(kind, _NOISE_S * RATE_HZ, random)
             counts["utterances in noise"] += len(_hear(whisper, sound, NAMES))
     return dict(counts)
 

@@ -23,6 +23,7 @@ _SILENCE_STRIDE = 16
 _NAMES, _PROMPT_TOKENS = 30, 60
 _STARTS_NAME, _CONTINUES_NAME = 2.0, 4.0  # Added to a token's logit.
 _TOKENS_PER_S = 8
+_NO_SPEECH = 0.6
 _LEAST_LOG_CHANCE = -1.5  # A token's mean. Below it, Whisper is making words of a noise.
 
 
@@ -44,6 +45,8 @@ class Whisper:
         """The words in up to 29 s of sound, or nothing. The first thirty `names` are favoured."""
         heard = self.listen(samples * (0.5 / max(np.abs(samples).max(), 1e-4)))
         config, end = self._config, self._config["eos_token_id"]
+        if self._is_noise(heard):
+            return ""
         spellings = [self._encode(f" {name}") for name in names[:_NAMES]]
         tokens = [config["decoder_start_token_id"], config["no_timestamps_token_id"]]
         if names:  # Whisper spells a word as it was spelt in the sentence before.
@@ -79,6 +82,13 @@ class Whisper:
             past = np.zeros((len(heard) - 1, heard[1].shape[1], 1, heard[1].shape[3]), np.float32)
         logits, past = self._spell(np.array(tokens), past, *heard)
         return logits[0], past
+
+    def _is_noise(self, heard: list[Array]) -> bool:
+        """Asked without the names: given them, Whisper recites them for a clatter, and is sure."""
+        logits, _ = self.spell([self._config["decoder_start_token_id"]], None, heard)
+        odds = np.exp(logits - logits.max())
+        no_speech = self._config["no_timestamps_token_id"] - 1
+        return bool(odds[no_speech] > _NO_SPEECH * odds.sum())
 
     def _encode(self, text: str) -> list[int]:
         ids = self._tokenizer.encode(text, add_special_tokens=False).ids
