@@ -125,6 +125,14 @@ def test_a_yes_spoken_before_the_candidate_was_shown_does_not_confirm_it(asked):
     assert asked.commands[-1] == "yes"
 
 
+@pytest.mark.parametrize(("after_s", "shown"), [(1.2, BOXES[0]), (3.0, BOXES[1])])
+def test_the_rest_of_a_spoken_correction_does_not_refuse_the_first_candidate(asked, after_s, shown):
+    asked.wait(after_s)
+    asked.point()
+    asked.hear("no, this one", age_s=0.9)
+    assert asked.shown == [BOXES[0], shown]
+
+
 def test_an_answer_by_id_counts_only_for_the_open_question(asked):
     first = asked.dialog.question.id
     assert asked.dialog.answer(first, yes=False)

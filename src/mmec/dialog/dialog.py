@@ -14,6 +14,8 @@ from mmec.dialog.robot import Outcome, Question, Robot, State
 from mmec.dialog.settings import DialogSettings
 from mmec.geometry import Box
 
+_REACTION_S = 1.0
+
 
 @dataclass(eq=False)
 class _Heard:
@@ -24,6 +26,11 @@ class _Heard:
     heard_s: float
     question: Question | None
     sent: bool = False
+
+    @property
+    def prompted_s(self) -> float:
+        """The last moment that the words can be a reaction to. Typed ones take no time."""
+        return self.spoken_s - min(self.heard_s - self.spoken_s, _REACTION_S)
 
 
 class Dialog:
@@ -153,7 +160,8 @@ class Dialog:
         refused = [] if lesson else list(self._robot_choice)
         if self._attempt and not self._attempt.over and self._attempt.request.lesson == lesson:
             refused += self._attempt.refused
-            if heard.question:
+            # A pause can cut "not that, this one" in two, and the question fall between.
+            if heard.question and self._attempt.question_open_at(heard.prompted_s):
                 refused.append(heard.question.candidates[0].box)
         self._cancel()
         self._errands.cancel()
