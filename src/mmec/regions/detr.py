@@ -19,9 +19,9 @@ def recipe(source: str, int8: bool) -> Recipe:
     return Recipe(f"mmec.regions.detr_torch:{builder}", source, config={} if int8 else FLOAT32)
 
 
-def network_input(image: Image, size_px: int, square: bool = False) -> Array:
+def network_input(image: Image, size_px: int) -> Array:
     """The picture with about `size_px` squared pixels: shape (1, height, width, 3)."""
-    height, width = (1, 1) if square else image.shape[:2]
+    height, width = image.shape[:2]
     scale = size_px / math.sqrt(height * width)
     size = [max(round(side * scale / STRIDE_PX), 1) * STRIDE_PX for side in (width, height)]
     return cv2.resize(image, size, interpolation=cv2.INTER_AREA)[None]
@@ -35,13 +35,9 @@ class Detr:
         labels = json.loads((model_folder(source) / "config.json").read_text())["id2label"]
         self.names: dict[int, str] = {int(index): name for index, name in labels.items()}
 
-    def __call__(self, image: Image, size_px: int, square: bool = False) -> tuple[Array, Array]:
-        """The chances, and the boxes in pixels.
-
-        `square` stretches the picture. It suits pictures of many shapes: OpenVINO spends 40 ms
-        and up to 70 MB on each shape that is new to it.
-        """
-        classes, corners = self._network(network_input(image, size_px, square))
+    def __call__(self, image: Image, size_px: int) -> tuple[Array, Array]:
+        """The chances, and the boxes in pixels."""
+        classes, corners = self._network(network_input(image, size_px))
         return classes[0], corners[0].clip(0, 1) * (image.shape[1::-1] * 2)
 
     def release(self) -> None:

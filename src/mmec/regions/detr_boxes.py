@@ -20,7 +20,7 @@ class Boxes:
         self._detr = Detr(settings.detector_weights or DETR, runtime)
 
     def __call__(self, image: Image, survey: bool = False) -> list[Detection]:
-        classes, boxes = self._detr(image, _SURVEY_PX if survey else _SIZE_PX, square=not survey)
+        classes, boxes = self._detr(image, _SURVEY_PX if survey else _SIZE_PX)
         if survey:
             self._detr.release()
         classes[:, _NO_THING if survey else _NO_THING + _FURNITURE] = 0
