@@ -33,7 +33,9 @@ def test_run_takes_typed_lines_stays_on_loopback_and_ends_on_ctrl_c(tmp_path, ro
     photo = tmp_path / "an empty room.png"
     cv2.imwrite(str(photo), cv2.UMat(48, 64, cv2.CV_8UC3, 128))
     plain = {k: v for k, v in ros_env.items() if "PROFILES" not in k and "DISCOVERY" not in k}
-    with subprocess.Popen([MMEC, "run", f"source:={photo}"], env=plain, text=True, **PIPES) as run:
+    # A background job would pass on an ignored SIGINT.
+    command = ["env", "--default-signal=INT", MMEC, "run", f"source:={photo}"]
+    with subprocess.Popen(command, env=plain, text=True, **PIPES) as run:
         try:
             assert run.stdout.readline().startswith("Listening")
             print("go to the café", file=run.stdin, flush=True)
