@@ -37,3 +37,9 @@ def test_it_does_not_interrupt_a_new_correction():
     marker = restarted_in_a_correction(2)
     marker.set(True, 1)
     assert not marker.apology_is_due(2)
+
+
+def test_a_file_that_cannot_be_made_costs_only_the_apology():
+    name = "n" * 300
+    Marker(name).set(True, 1)
+    assert not Marker(name).apology_is_due(1)

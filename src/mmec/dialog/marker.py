@@ -21,10 +21,12 @@ class Marker:
         self._path = cache_folder() / "correcting" / quote(name, safe="")
         self._started_s = time.monotonic()
         self._owed: int | None = None
+        self._set = False
         with suppress(OSError, ValueError):
-            if time.time() - self._path.stat().st_mtime < _FRESH_S:
+            age_s = time.time() - self._path.stat().st_mtime
+            self._set = True
+            if age_s < _FRESH_S:
                 self._owed = int(self._path.read_text())
-        self._set = self._path.exists()
 
     def apology_is_due(self, listeners: int) -> bool:
         """True once, if a correction was dropped and its listeners are back."""
