@@ -75,14 +75,14 @@ class Grounder:
 
         if not expression.target or (kinds == {Kind.DEMONSTRATIVE} and sight.regions):
             return among([])
-        # A plain name needs no view of the whole scene, which a moving person always changes.
         names = _names(expression.target)
         spotter = Spotter(image, names, inventory, memory)
-        described = [thing for thing in inventory.unchanged(image) if thing.described]
-        described = spotter.beside(described, LIKELY, search=False) if described else []
+        # A plain name needs no view of the whole scene, which a moving person always changes.
         if kinds == {Kind.NAME}:
-            if described and sure((answer := among(described))[0]):
-                return answer
+            if described := [thing for thing in inventory.unchanged(image) if thing.described]:
+                answer = among(spotter.beside(described, LIKELY, search=False))
+                if sure(answer[0]):
+                    return answer
             for search in False, True:
                 spotted = spotter.beside([], UNMISTAKABLE, search)
                 if spotted and sure((answer := among(spotted))[0]):

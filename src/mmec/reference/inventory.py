@@ -13,7 +13,7 @@ from mmec.memory.looks import LookEncoder
 from mmec.memory.spotting import spots
 from mmec.reference import lexicon
 from mmec.regions.finder import RegionFinder
-from mmec.regions.survey import Segment, Surveyor, cells_of, touches
+from mmec.regions.survey import TWIN_IOU, Segment, Surveyor, cells_of, touches
 
 _CELLS = 64
 _CHANGED_LEVELS = 16
@@ -100,7 +100,7 @@ class Inventory:
         found = [Thing(segment) for segment in self._survey(image, changed)]
         if changed is not None:
             found = [each for each in found if _share(changed, each, image) > _STALE_SHARE]
-        kept += [new for new in found if all(new.box.iou(old.box) < 0.7 for old in kept)]
+        kept += [new for new in found if all(new.box.iou(old.box) < TWIN_IOU for old in kept)]
         self._things, self._seen, self._shape = kept, _thumbnail(image), image.shape
         return kept
 

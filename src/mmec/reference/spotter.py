@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from mmec.geometry import Image
 from mmec.memory.memory import Memory
 from mmec.reference.inventory import Inventory, Thing
+from mmec.regions.survey import TWIN_IOU
 
 LIKELY, UNMISTAKABLE = 0.62, 0.85
 """How like what was taught a spotted thing must be to join the survey's, and to spare a survey."""
-_TWIN_IOU = 0.7
 
 
 class Spotter:
@@ -29,7 +29,7 @@ class Spotter:
         things, image = list(known), self._image
         for name, inventory in self._inventories.items():
             for thing in inventory.update(image) if search else inventory.unchanged(image):
-                new = all(thing.box.iou(other.box) < _TWIN_IOU for other in things)
+                new = all(thing.box.iou(other.box) < TWIN_IOU for other in things)
                 if new and self._memory.likeness(name, inventory.looks(image, [thing])) >= least:
                     things.append(thing)
         return things

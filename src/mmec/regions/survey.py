@@ -16,7 +16,7 @@ PROMPTS = 40
 MAX_SEGMENTS = 22
 _BATCH = 4
 _SMALL_PROMPTS, _LEAST_CONTRAST = 10, 35
-_TWIN_IOU = 0.7
+TWIN_IOU = 0.7
 _MIN_OBJECTNESS = 0.12
 _MIN_DETECTION = 0.4
 _GUESSED = 0.6  # The objectness of a box that only the detector found.
@@ -62,7 +62,7 @@ class Surveyor:
         proposals += self._small_things(view, image, proposals, changed)
         wanted = [each.box for each in detections if each.score > _MIN_DETECTION]
         for box in [box for box in wanted if touches(changed, box, image)][:MAX_SEGMENTS]:
-            if all(box.iou(each.box) < _TWIN_IOU or each.quality < 0.5 for each in proposals):
+            if all(box.iou(each.box) < TWIN_IOU or each.quality < 0.5 for each in proposals):
                 proposals += self._in_box(view, box)
         segments = _whole_objects(proposals, detections)
         return segments + _overlooked(detections, segments)
@@ -176,7 +176,7 @@ def _whole_objects(proposals: list[Proposal], detections: Sequence[Detection]) -
     """SAM doubts its masks of large objects, so other prompts and the detector vouch for them."""
     groups: list[list[Proposal]] = []
     for proposal in sorted(proposals, key=lambda each: -each.quality - 0.5 * each.stability):
-        group = next((each for each in groups if each[0].box.iou(proposal.box) > _TWIN_IOU), None)
+        group = next((each for each in groups if each[0].box.iou(proposal.box) > TWIN_IOU), None)
         group.append(proposal) if group else groups.append([proposal])
     if not groups:
         return []
