@@ -119,5 +119,11 @@ def angle_between(first: Array, second: Array) -> float:
     return math.acos(min(max(float(unit(first) @ unit(second)), -1.0), 1.0))
 
 
+def softmax(logits: Array) -> Array:
+    weights = np.exp(logits.astype(np.float64) - logits.max(axis=-1, keepdims=True))
+    probabilities: Array = weights / weights.sum(axis=-1, keepdims=True)
+    return probabilities
+
+
 def sigmoid(logits: Any) -> Any:
     return 0.5 + 0.5 * np.tanh(np.multiply(logits, 0.5))

@@ -11,11 +11,11 @@ from transformers import T5EncoderModel
 
 from mmec.correction.backbone import Backbone
 from mmec.correction.corrector import vlt5_recipe
-from mmec.correction.decoding import Reading, softmax
+from mmec.correction.decoding import Reading
 from mmec.correction.inputs import Phrase, inputs
 from mmec.correction.prompt import Prompter
 from mmec.correction.settings import CorrectionSettings
-from mmec.geometry import Box
+from mmec.geometry import Box, softmax
 from mmec.regions.region import Region
 from mmec.runtime.eager import torch_network
 from mmec.runtime.hub import model_folder

@@ -6,13 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from mmec.correction.decoding import Reading, softmax
+from mmec.correction.decoding import Reading
 from mmec.correction.inputs import MAX_REGIONS, Inputs, Phrase, caption, inputs, padded
 from mmec.correction.meaning import Meaning, Resolution
 from mmec.correction.prompt import Prompt, Prompter, Span, quote
 from mmec.correction.settings import CorrectionSettings
 from mmec.correction.weights import checked_weights, phrasebook
 from mmec.errors import InputError
+from mmec.geometry import softmax
 from mmec.regions.region import Region
 from mmec.regions.siglip import TextEncoder
 from mmec.runtime.hub import model_folder

@@ -3,22 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from mmec.correction.meaning import ANSWERS, Act, Meaning
 from mmec.correction.prompt import Prompt, Span, Word, quote
-from mmec.geometry import Array
+from mmec.geometry import Array, softmax
 
 ACTS = tuple(Act)
 _LONGEST_WORDS = 30
 # Less likely than this, a second object in the first utterance is not worth SigLIP's time.
 _RIVAL_PROBABILITY = 0.01
-
-
-def softmax(logits: Array) -> Array:
-    weights = np.exp(logits.astype(np.float64) - logits.max(axis=-1, keepdims=True))
-    probabilities: Array = weights / weights.sum(axis=-1, keepdims=True)
-    return probabilities
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,8 @@ from random import Random
 
 import numpy as np
 
-from mmec.correction.decoding import softmax
 from mmec.errors import InputError
-from mmec.geometry import Array
+from mmec.geometry import Array, softmax
 from mmec.regions.region import Region
 from mmec.training.crops import Crop, Photo
 from mmec.training.dialogues import Dialogue, Name, Writer

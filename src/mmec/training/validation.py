@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 import torch
 
-from mmec.correction.decoding import Reading, softmax
+from mmec.correction.decoding import Reading
 from mmec.correction.meaning import Act, Meaning
 from mmec.correction.prompt import Prompter
 from mmec.correction.settings import CorrectionSettings
 from mmec.correction.vlt5 import VLT5
+from mmec.geometry import softmax
 from mmec.regions.region import Region
 from mmec.training.batches import collate, prompt_of
 from mmec.training.corpora import table

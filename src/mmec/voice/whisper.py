@@ -12,7 +12,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from mmec.errors import ModelError
-from mmec.geometry import Array
+from mmec.geometry import Array, softmax
 from mmec.runtime.hub import model_folder
 from mmec.runtime.networks import Recipe, load
 from mmec.runtime.settings import RuntimeSettings
@@ -86,9 +86,8 @@ class Whisper:
     def _is_noise(self, heard: list[Array]) -> bool:
         """Asked without the names: given them, Whisper recites them for a clatter, and is sure."""
         logits, _ = self.spell([self._config["decoder_start_token_id"]], None, heard)
-        odds = np.exp(logits - logits.max())
         no_speech = self._config["no_timestamps_token_id"] - 1
-        return bool(odds[no_speech] > _NO_SPEECH * odds.sum())
+        return bool(softmax(logits)[no_speech] > _NO_SPEECH)
 
     def _encode(self, text: str) -> list[int]:
         ids = self._tokenizer.encode(text, add_special_tokens=False).ids
