@@ -1,6 +1,5 @@
 """OpenVINO against torch, and our pass through T5 against `transformers`' own."""
 
-from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -51,11 +50,8 @@ def cases():
     return result
 
 
-@pytest.mark.parametrize(
-    "config", [{}, {"INFERENCE_PRECISION_HINT": "f32"}], ids=["own", "no-bf16"]
-)
-def test_openvino_agrees_with_torch(cases, config):
-    network = load(replace(vlt5_recipe(SETTINGS), config=config), RuntimeSettings(device="cpu"))
+def test_openvino_agrees_with_torch(cases):
+    network = load(vlt5_recipe(SETTINGS), RuntimeSettings(device="cpu"))
     for prompt, example, reference in cases:
         compiled = Reading(prompt, *(x[0] for x in network(*example)))
         assert compiled.meaning(0.9) == reference.meaning(0.9)

@@ -45,24 +45,6 @@ def test_siglip_gives_the_same_text_features():
         assert reference(encoder.tokens(phrase))[0][0] @ encoder.encode(phrase) > 0.99
 
 
-@pytest.mark.parametrize("name", ["hand_landmark_full", "pose_landmark_full"])
-def test_landmarks_are_those_of_float32(name):
-    """These come as TFLite, so the reference is OpenVINO without reduced precision."""
-    from mmec.pointing.window import Pyramid, Window
-    from mmec.runtime.compiled import Compiled
-    from mmec.runtime.mediapipe import load_network, network_file
-
-    marks = CASE["landmarks"]
-    centre, size, side_px, width = {
-        "hand_landmark_full": (marks["knuckle"], 110, 224, 3),
-        "pose_landmark_full": (np.add(marks["eye"], (0, 170)), 520, 256, 5),
-    }[name]
-    patch = Pyramid(pointing_frame().image).cut(Window.upright(np.array(centre), size), side_px)
-    exact = Compiled(network_file(name), 1, {"INFERENCE_PRECISION_HINT": "f32"})
-    errors_px = np.abs(load_network(name, "", 1)(patch)[0] - exact(patch)[0]).reshape(-1, width)
-    assert errors_px[:21, :2].mean() < 0.015 * side_px
-
-
 def test_dino_gives_the_same_look():
     image, segment = pointing_frame().image, filled(BOXES[0], BOXES[0].center)
     fast, exact = (

@@ -30,7 +30,7 @@ def piper(name: str) -> Voice:
         hf_hub_download("rhasspy/piper-voices", file + end) for end in ("", ".json")
     )
     config = json.loads(Path(config_file).read_text(encoding="utf-8"))
-    network, ids = Compiled(Path(model), 1, {}), config["phoneme_id_map"]
+    network, ids = Compiled(Path(model), 1), config["phoneme_id_map"]
 
     def speak(text: str) -> Array:
         clauses = _espeak(text, config["espeak"]["voice"], "-q", "--ipa").decode().strip()

@@ -12,7 +12,7 @@ from mmec.geometry import Array, Image, unit
 from mmec.media.encodings import decode_picture
 from mmec.regions.survey import Segment
 from mmec.runtime.hub import model_folder
-from mmec.runtime.networks import FLOAT32, Network, Recipe, load
+from mmec.runtime.networks import Network, Recipe, load
 from mmec.runtime.settings import RuntimeSettings
 
 SIDE_PX = 168
@@ -25,7 +25,7 @@ _RECIPE = 1  # Raise it when the features change, so that stores compute theirs 
 
 
 def look_recipe(source: str) -> Recipe:
-    return Recipe("mmec.memory.dino_torch:dino", source, {"side_px": SIDE_PX}, config=FLOAT32)
+    return Recipe("mmec.memory.dino_torch:dino", source, {"side_px": SIDE_PX})
 
 
 def cut_out(image: Image, segment: Segment) -> Array:

@@ -8,7 +8,7 @@ import cv2
 from mmec.geometry import Array, Image
 from mmec.runtime.compiled import Compiled
 from mmec.runtime.hub import model_folder
-from mmec.runtime.networks import FLOAT32, Recipe, load
+from mmec.runtime.networks import Recipe, load
 from mmec.runtime.settings import RuntimeSettings
 
 STRIDE_PX = 32
@@ -16,7 +16,7 @@ STRIDE_PX = 32
 
 def recipe(source: str, int8: bool) -> Recipe:
     builder = "detr_int8" if int8 else "detr"
-    return Recipe(f"mmec.regions.detr_torch:{builder}", source, config={} if int8 else FLOAT32)
+    return Recipe(f"mmec.regions.detr_torch:{builder}", source)
 
 
 def network_input(image: Image, size_px: int) -> Array:

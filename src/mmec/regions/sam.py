@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from mmec.geometry import Array, Box, Image
-from mmec.runtime.networks import FLOAT32, Network, Recipe, load
+from mmec.runtime.networks import Network, Recipe, load
 from mmec.runtime.settings import RuntimeSettings
 
 MASK_STRIDE = 4
@@ -23,7 +23,6 @@ def recipes(source: str, side_px: int) -> tuple[Recipe, Recipe]:
             f"mmec.regions.sam_{part}_torch:sam_{part}",
             source,
             {"side_px": side_px},
-            config=FLOAT32,
         )
         for part in ("encoder", "decoder")
     )

@@ -9,7 +9,7 @@ from tokenizers import Tokenizer
 
 from mmec.geometry import Array, Box, Image
 from mmec.runtime.hub import model_folder
-from mmec.runtime.networks import FLOAT32, Recipe, load
+from mmec.runtime.networks import Recipe, load
 from mmec.runtime.pretrained import SIGLIP
 from mmec.runtime.settings import RuntimeSettings
 
@@ -20,7 +20,7 @@ _CONTEXT = 0.08  # Of a box's longer side, added on each side.
 
 
 def image_recipe(source: str = SIGLIP) -> Recipe:
-    return Recipe("mmec.regions.siglip_torch:siglip_image", source, config=FLOAT32)
+    return Recipe("mmec.regions.siglip_torch:siglip_image", source)
 
 
 def text_recipe(source: str = SIGLIP) -> Recipe:

@@ -14,6 +14,11 @@ from mmec.geometry import Array
 from mmec.runtime.cache import cached
 
 _CONFIG = {
+    # Left alone, OpenVINO computes in bfloat16 or float16 where the processor has them, and with
+    # VNNI rounds the inputs of layers with 8-bit weights. Results would then depend on the
+    # processor, and SAM's masks be wrong. A network that wants 8 bits says so in its `Blueprint`.
+    "INFERENCE_PRECISION_HINT": "f32",
+    "DYNAMIC_QUANTIZATION_GROUP_SIZE": "0",
     "NUM_STREAMS": 1,
     "ENABLE_CPU_PINNING": False,
     # Fused "snippets" gain 3%, for 50 MB a network and twice the time to load.
@@ -31,10 +36,10 @@ class Cancelled(Exception):
 class Compiled:
     """A `Network`. It loads in a quarter of the time that compiling takes."""
 
-    def __init__(self, path: Path, threads: int, config: dict[str, str]) -> None:
+    def __init__(self, path: Path, threads: int) -> None:
         from mmec.runtime.openvino import ov  # Nodes that run no network do without it.
 
-        core, options = ov.Core(), _CONFIG | config | {"INFERENCE_NUM_THREADS": threads}
+        core, options = ov.Core(), _CONFIG | {"INFERENCE_NUM_THREADS": threads}
         with _blob(core, path, options).open("rb") as file:
             self._mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
         content = ov.Tensor(np.frombuffer(self._mapping, np.uint8), shared_memory=True)

@@ -32,7 +32,7 @@ def network_file(name: str, folder: str = "") -> Path:
 
 
 def load_network(name: str, folder: str, threads: int) -> Network:
-    return Compiled(network_file(name, folder), threads, {})
+    return Compiled(network_file(name, folder), threads)
 
 
 def _unpack(target: Path) -> None:

@@ -23,9 +23,6 @@ from mmec.runtime.settings import RuntimeSettings
 
 Network = Callable[..., list[Array]]
 """Arrays in, arrays out. One thread at a time may call it."""
-FLOAT32 = {"INFERENCE_PRECISION_HINT": "f32"}
-"""Keeps OpenVINO from bfloat16, which silently corrupts SAM's masks and is too coarse for the
-arithmetic round `Int8Linear`."""
 _EXPORTER = [Path(__file__).with_name(f"{name}.py") for name in ("export", "int8", "samples")]
 
 
@@ -35,15 +32,13 @@ class Recipe:
 
     `builder` is `module:function`. It is called with the folder of the pretrained model `source`
     and with `options`, and returns a `mmec.runtime.eager.Blueprint`. The export is redone when
-    the recipe, the builder's file, one of `files` or the exporter changes. `config` goes to
-    OpenVINO.
+    the recipe, the builder's file, one of `files` or the exporter changes.
     """
 
     builder: str
     source: str
     options: dict[str, int | float | str] = field(default_factory=dict)
     files: tuple[str, ...] = ()
-    config: dict[str, str] = field(default_factory=dict)
 
 
 def load(recipe: Recipe, runtime: RuntimeSettings) -> Network:
@@ -52,7 +47,7 @@ def load(recipe: Recipe, runtime: RuntimeSettings) -> Network:
         from mmec.runtime.eager import torch_network
 
         return torch_network(recipe, "cuda" if uses_cuda(runtime.device) else "cpu")
-    return Compiled(_exported(recipe), runtime.threads, recipe.config)
+    return Compiled(_exported(recipe), runtime.threads)
 
 
 @cache

@@ -8,7 +8,6 @@ import numpy as np
 from mmec.errors import ModelError
 from mmec.geometry import Array
 from mmec.runtime.compiled import Compiled
-from mmec.runtime.networks import FLOAT32
 
 CHUNK = 512
 """Samples in each step: 32 ms."""
@@ -31,7 +30,7 @@ class Activity:
 
     def __init__(self) -> None:
         path = extra_folder("silero_vad") / "data" / "silero_vad_16k_sequence.onnx"
-        self._network = Compiled(path, 1, FLOAT32)
+        self._network = Compiled(path, 1)
         self.reset()
 
     def reset(self) -> None:
