@@ -10,10 +10,10 @@ from std_msgs.msg import Header, String
 from std_srvs.srv import Trigger
 
 from mmec import msg, srv
-from mmec.benchmarks.laser_bench import clutter
+from mmec.testing.laser_bench import clutter
 from mmec.nodes.base import LATCHED
 from mmec.nodes.convert import jpeg_message
-from mmec.nodes.laser_stage import staged
+from mmec.testing.laser_stage import staged
 from support.browser import chromium, resize
 
 TOKEN = "a-token-for-the-tests"

@@ -4,8 +4,8 @@ import socket
 import cv2
 import pytest
 
-from mmec.benchmarks.laser_bench import clutter
-from mmec.benchmarks.laser_emulator import MaestroEmulator
+from mmec.testing.laser_bench import clutter
+from mmec.testing.laser_emulator import MaestroEmulator
 from mmec.cli import checks
 from mmec.cli.main import main
 from support.laser_rig import JJRobotsEmulator

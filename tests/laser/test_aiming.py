@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mmec.benchmarks.laser_aim import aiming
-from mmec.benchmarks.laser_bench import Bench, clutter
+from mmec.testing.laser_bench import Bench, clutter
 from mmec.errors import SettingError
 from mmec.geometry import Box, Intrinsics, angle_between, unit
 from mmec.laser import vision

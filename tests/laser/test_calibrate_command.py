@@ -5,7 +5,7 @@ import sys
 import cv2
 import pytest
 
-from mmec.benchmarks.laser_bench import clutter
+from mmec.testing.laser_bench import clutter
 from mmec.cli.main import main
 from mmec.laser import calibration
 from mmec.laser.settings import LaserSettings

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from mmec.benchmarks.laser_bench import Bench, clutter
+from mmec.testing.laser_bench import Bench, clutter
 from mmec.geometry import Box, angle_between
 from mmec.laser.kinematics import Pose
 from mmec.laser.safety import Reason

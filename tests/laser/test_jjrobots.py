@@ -1,6 +1,6 @@
 import pytest
 
-from mmec.benchmarks.laser_emulator import MaestroEmulator
+from mmec.testing.laser_emulator import MaestroEmulator
 from mmec.laser.jjrobots import frame
 from mmec.laser.kinematics import Pose
 from mmec.laser.safety import Reason

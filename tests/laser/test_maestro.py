@@ -6,7 +6,7 @@ import pytest
 import serial
 from serial.tools.list_ports_common import ListPortInfo
 
-from mmec.benchmarks.laser_emulator import MaestroEmulator
+from mmec.testing.laser_emulator import MaestroEmulator
 from mmec.geometry import Box
 from mmec.laser.kinematics import Pose
 from mmec.laser.maestro import command

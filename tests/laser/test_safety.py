@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mmec.benchmarks.laser_bench import TICK_S, Bench, Sensor
+from mmec.testing.laser_bench import TICK_S, Bench, Sensor
 from mmec.errors import SettingError
 from mmec.geometry import Box, Intrinsics
 from mmec.laser.kinematics import Pose, View

@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from mmec.laser.kinematics import Pose
 from mmec.media.settings import SourceSettings
-from mmec.nodes.laser_joints import JOINT_NAMES
+from mmec.nodes.adapters.laser_joints import JOINT_NAMES
 
 JOINTS = ElementTree.parse(Path(__file__).parents[2] / "config" / "mmec.urdf").findall("joint")
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mmec.benchmarks.laser_aim import coco_photos
-from mmec.benchmarks.laser_bench import Bench, clutter
+from mmec.testing.laser_bench import Bench, clutter
 from mmec.geometry import Box
 from mmec.laser.safety import Reason
 from mmec.media.settings import SourceSettings

@@ -3,8 +3,8 @@
 import struct
 import time
 
-from mmec.benchmarks.laser_bench import Bench
-from mmec.benchmarks.laser_emulator import Emulator
+from mmec.testing.laser_bench import Bench
+from mmec.testing.laser_emulator import Emulator
 from mmec.laser.heads import real_head
 from mmec.laser.settings import LaserSettings
 

@@ -11,7 +11,7 @@ from mmec.benchmarks.voice_speakers import espeak, save_sound
 from mmec.errors import EXIT_REFUSED
 from mmec.nodes.base import LATCHED
 from mmec.nodes.convert import seconds
-from mmec.nodes.laser_stage import staged
+from mmec.testing.laser_stage import staged
 from mmec.voice import RATE_HZ
 from support.room import Room
 

@@ -4,7 +4,7 @@ import av
 import numpy as np
 import pytest
 
-from mmec.benchmarks.laser_bench import clutter
+from mmec.testing.laser_bench import clutter
 from mmec.benchmarks.voice_speakers import espeak, in_room, noise, save_sound
 from mmec.errors import InputError
 from mmec.graph.description import describe

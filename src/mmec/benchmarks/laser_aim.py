@@ -13,7 +13,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from mmec.benchmarks.laser_bench import Bench, clutter
+from mmec.testing.laser_bench import Bench, clutter
 from mmec.errors import InputError
 from mmec.geometry import Box, Image, angle_between
 from mmec.laser.settings import SimSettings

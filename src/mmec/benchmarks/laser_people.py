@@ -12,7 +12,7 @@ from pathlib import Path
 import cv2
 
 from mmec.benchmarks.laser_aim import coco_photos
-from mmec.benchmarks.laser_bench import Bench
+from mmec.testing.laser_bench import Bench
 from mmec.geometry import Box, Image, Point
 from mmec.laser.settings import SimSettings
 from mmec.media.sources import frames

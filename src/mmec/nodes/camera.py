@@ -20,7 +20,7 @@ from mmec.nodes.base import LATCHED, STEADY, run
 from mmec.nodes.convert import image_message, info_message, jpeg_message, time_message
 from mmec.nodes.health import health
 from mmec.nodes.parameters import declare
-from mmec.nodes.sim_view import SimView
+from mmec.nodes.adapters.sim_view import SimView
 
 _DEPTH_PERIOD_S = 0.2
 _RETRY_S = 1.0

@@ -22,9 +22,9 @@ from mmec.nodes.base import LATCHED, STEADY, run
 from mmec.nodes.camera_input import CameraInput
 from mmec.nodes.convert import roi_box, seconds, time_message
 from mmec.nodes.health import health
-from mmec.nodes.laser_joints import connect_joints, publish_joints
+from mmec.nodes.adapters.laser_joints import connect_joints, publish_joints
 from mmec.nodes.parameters import declare
-from mmec.nodes.sim_view import SIM_TOPIC
+from mmec.nodes.adapters.sim_view import SIM_TOPIC
 from mmec.srv import PointLaser
 
 _BUSY_TICK_NS, _IDLE_TICK_NS = 10_000_000, 50_000_000

@@ -11,7 +11,7 @@ from mmec.nodes.camera_input import CameraInput
 from mmec.nodes.domain_messages import gesture_message, sample_message
 from mmec.nodes.lookout import Lookout
 from mmec.nodes.parameters import declare
-from mmec.nodes.people_watch import PeopleWatch
+from mmec.nodes.adapters.people_watch import PeopleWatch
 from mmec.pointing.hold import Hold, HoldDetector
 from mmec.pointing.sampling import LiveSampler, Strategy
 from mmec.pointing.settings import PointingSettings

@@ -24,7 +24,7 @@ from mmec.media.stream import Frame
 from mmec.msg import LaserState
 from mmec.nodes.base import LATCHED
 from mmec.nodes.convert import image_message, time_message
-from mmec.nodes.sim_view import SimView
+from mmec.nodes.adapters.sim_view import SimView
 from mmec.srv import PointLaser
 
 

@@ -1,0 +1,1 @@
+"""The services, clients and topics that carry the interfaces of the core."""
