@@ -97,7 +97,7 @@ def test_users_text_stays_text():
     assert "<script" not in html
     assert "&lt;script&gt;" in html
     assert "\x1b" not in text
-    assert "</script>\\| [2J" in text
+    assert "<script" not in text
 
 
 def test_a_run_with_no_corrections_still_reports():

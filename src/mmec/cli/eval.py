@@ -14,10 +14,11 @@ from mmec.cli.options import add_device, add_json, runtime
 from mmec.errors import InputError, SettingError
 from mmec.evaluation import grounding
 from mmec.evaluation.cases import load_cases
+from mmec.evaluation.markdown import markdown_table, printable
 from mmec.evaluation.page import page
 from mmec.evaluation.runner import Evaluator
 from mmec.evaluation.summary import summarize
-from mmec.evaluation.tables import markdown, markdown_table
+from mmec.evaluation.tables import markdown
 from mmec.memory.store import Store, named_store
 from mmec.pipeline.files import Files
 from mmec.pipeline.pipeline import Pipeline
@@ -79,7 +80,7 @@ def _report(args: Namespace, summary: dict[str, Any], reports: dict[str, str]) -
     if "html" in reports:
         print(f"Plots and every miss: {args.out / 'report.html'}", file=sys.stderr)
     for error in summary["errors"]:
-        print(f"mmec: {error}", file=sys.stderr)
+        print(f"mmec: {printable(error)}", file=sys.stderr)
     return 1 if summary["errors"] else 0
 
 

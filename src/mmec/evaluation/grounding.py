@@ -8,9 +8,10 @@ from typing import Any
 from pydantic import BaseModel
 
 from mmec.errors import InputError
+from mmec.evaluation.markdown import Table
 from mmec.evaluation.outcome import MAIN_IOU
 from mmec.evaluation.rates import rate
-from mmec.evaluation.tables import Table, percent
+from mmec.evaluation.tables import percent
 from mmec.geometry import Box
 from mmec.jsonl import read_lines
 from mmec.pipeline.files import Files

@@ -11,6 +11,7 @@ from mmec.pointing.sampling import Strategy
 IOUS = (0.25, 0.5, 0.75)
 TRIES = (1, 2, 3)
 MAIN_IOU = 0.5
+ENDINGS = ("confirmed", "exhausted", "timed_out", "aborted", "no_question")
 
 
 class Stage(StrEnum):
@@ -72,6 +73,10 @@ class Outcome:
 
     `pointing` is what `mmec correct` reports. `held` says whether a gesture went with the words,
     and `in_fan` whether its fan touches the target.
+
+    A scripted person answers the robot's questions. `turns` counts their utterances from the
+    correction to the yes, and `seconds_to_yes` is the time between the two; both are None without
+    a yes. `ending` is one of `ENDINGS`.
     """
 
     case: Case
@@ -85,6 +90,9 @@ class Outcome:
     in_fan: bool = False
     timing: Timing = field(default_factory=Timing)
     picture: bytes | None = None
+    turns: int | None = None
+    seconds_to_yes: float | None = None
+    ending: str = "no_question"
 
     def text_right(self, strategy: Strategy) -> bool:
         return not self.error and _plain(self.answers[strategy].label) == _plain(

@@ -1,8 +1,8 @@
 """The summary as tables, for the terminal (in Markdown) and for the page."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
+from mmec.evaluation.markdown import Table, document
 from mmec.evaluation.outcome import IOUS, MAIN_IOU, TRIES
 from mmec.evaluation.summary import Json
 
@@ -11,13 +11,6 @@ _LATENCIES = {
     "regions": "regions: computed while the hold lasts",
     "photo": "a whole correction on a photo",
 }
-
-
-@dataclass(frozen=True)
-class Table:
-    title: str
-    header: list[str]
-    rows: list[list[str]]
 
 
 def headline(summary: Json) -> str:
@@ -79,7 +72,7 @@ def tables(summary: Json) -> list[Table]:
 
 
 def markdown(summary: Json) -> str:
-    return "\n\n".join([headline(summary), *map(markdown_table, tables(summary))])
+    return document(headline(summary), tables(summary))
 
 
 def percent(rate: Json) -> str:
@@ -128,15 +121,3 @@ def _latency(timing: Json, main: str) -> Table:
     speed = timing["times_real_time"]
     pace = f"; videos and bags at {speed:.1f} times real time" if speed else ""
     return Table(f"Latency ({main}{pace})", ["Step", "Median", "95th percentile"], rows)
-
-
-def markdown_table(table: Table) -> str:
-    lines = [[_printable(cell) for cell in row] for row in (table.header, *table.rows)]
-    widths = [max(3, *map(len, column)) for column in zip(*lines, strict=True)]
-    lines.insert(1, ["-" * width for width in widths])
-    rows = (" | ".join(map(str.ljust, line, widths)) for line in lines)
-    return "\n".join([f"**{table.title}**", "", *(f"| {row} |" for row in rows)])
-
-
-def _printable(text: str) -> str:
-    return "".join(c if c.isprintable() else " " for c in text).replace("|", "\\|")
