@@ -5,7 +5,7 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 PIP := $(BIN)/pip install --quiet
 BUILD_INPUTS := CMakeLists.txt package.xml pyproject.toml \
-	$(wildcard cmake/* msg/* srv/* config/* launch/*.py)
+	$(wildcard cmake/* msg/* srv/* action/* config/* launch/*.py)
 
 .PHONY: install demo test lint defaults lock
 

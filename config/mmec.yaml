@@ -115,6 +115,10 @@
     understand_timeout_s: 1.8
     # Candidates to show for one gesture before asking to point again. (1 to 10)
     max_tries: 10
+    # Remember the name of a corrected object.
+    learn: true
+    # The tf frame of all 3D results. Empty: the camera's optical frame.
+    target_frame: ""
     # The voice node runs, and the dialog waits for it to start.
     voice: false
 

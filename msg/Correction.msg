@@ -11,3 +11,5 @@ uint8 tries                       # candidates shown, this one included
 bool has_point                    # true where there is depth
 geometry_msgs/PointStamped point  # metres, in the camera's optical frame
 string detection_id               # of the outside detector's box that shows it; else empty
+Object[] objects                  # the first is the one in roi
+string learned_as                 # the name under which it is remembered; empty if none

@@ -22,3 +22,6 @@ uint64 id                  # for the service dialog/answer
 string label
 sensor_msgs/RegionOfInterest roi
 uint8 tries                # candidates shown, this one included
+uint64 object_id           # its id on `objects`
+builtin_interfaces/Time picture_stamp  # of its picture on dialog/candidate, to which roi refers
+uint64[] refused           # ids of the objects refused in the open conversation

@@ -7,3 +7,4 @@ sensor_msgs/RegionOfInterest roi  # pixels; the only field that robot_choice nee
 float32 score                     # 0 to 1
 bool has_point                    # true where there is depth
 geometry_msgs/PointStamped point  # metres, in the camera's optical frame
+Object[] objects                  # the first is the one in roi; empty if none was found

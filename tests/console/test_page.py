@@ -10,9 +10,9 @@ from std_msgs.msg import Header, String
 from std_srvs.srv import Trigger
 
 from mmec import msg, srv
+from mmec.nodes.common.base import LATCHED
+from mmec.nodes.common.convert import jpeg_message
 from mmec.testing.laser_bench import clutter
-from mmec.nodes.base import LATCHED
-from mmec.nodes.convert import jpeg_message
 from mmec.testing.laser_stage import staged
 from support.browser import chromium, resize
 

@@ -4,10 +4,10 @@ import socket
 import cv2
 import pytest
 
-from mmec.testing.laser_bench import clutter
-from mmec.testing.laser_emulator import MaestroEmulator
 from mmec.cli import checks
 from mmec.cli.main import main
+from mmec.testing.laser_bench import clutter
+from mmec.testing.laser_emulator import MaestroEmulator
 from support.laser_rig import JJRobotsEmulator
 from support.room import Room
 

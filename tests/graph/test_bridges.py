@@ -5,9 +5,9 @@ import time
 import pytest
 from std_msgs.msg import Header
 
-from mmec.nodes.convert import time_message
-from mmec.nodes.observer import observed, private_graph
-from mmec.nodes.performer import COMMAND, CORRECTION, Performer
+from mmec.nodes.adapters.graph_client import observed, private_graph
+from mmec.nodes.common.convert import time_message
+from mmec.testing.scripted_person import COMMAND, CORRECTION, ScriptedPerson
 from support.demo import TOY, pointing_frame
 
 
@@ -42,7 +42,7 @@ def test_a_running_detectors_id_comes_back_in_the_correction(tmp_path):
         observer.create_timer(0.1, detect)
         observer.record(vision.Detection2DArray, "regions/detections")
         observer.wait_until_listening()
-        person = Performer(observer, pointing_frame().image)
+        person = ScriptedPerson(observer, pointing_frame().image)
         with person.camera():
             person.say(COMMAND)
             person.say(CORRECTION)

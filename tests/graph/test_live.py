@@ -21,9 +21,9 @@ from std_msgs.msg import String
 from mmec.dialog.settings import DialogSettings
 from mmec.media.encodings import decode_image
 from mmec.msg import DialogState, Pointing
-from mmec.nodes.convert import image_message, jpeg_message, roi_box
-from mmec.nodes.observer import observed, private_graph
-from mmec.nodes.performer import COMMAND, CORRECTION, Performer
+from mmec.nodes.adapters.graph_client import observed, private_graph
+from mmec.nodes.common.convert import image_message, jpeg_message, roi_box
+from mmec.testing.scripted_person import COMMAND, CORRECTION, ScriptedPerson
 from support.demo import TOY, pointing_frame, resting_frame
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "print_corrections.py"
@@ -46,7 +46,7 @@ def graph(log):
 def person(graph):
     assert graph.spin(500, lambda: graph.state.state == DialogState.LISTENING)
     graph.log.clear()
-    return Performer(graph, resting_frame().image)
+    return ScriptedPerson(graph, resting_frame().image)
 
 
 @contextmanager

@@ -10,10 +10,10 @@ from sensor_msgs.msg import Image
 
 from mmec.media.sources import frames
 from mmec.msg import DialogState, Pointing
-from mmec.nodes.convert import roi_box, seconds, time_message
-from mmec.nodes.observer import observed, private_graph
-from mmec.nodes.performer import COMMAND, CORRECTION, Performer
+from mmec.nodes.adapters.graph_client import observed, private_graph
+from mmec.nodes.common.convert import roi_box, seconds, time_message
 from mmec.pipeline.pipeline import Pipeline
+from mmec.testing.scripted_person import COMMAND, CORRECTION, ScriptedPerson
 from support.demo import BAG, CASE, TOY
 
 RECORDED_S = 1_700_000_000.0
@@ -53,7 +53,7 @@ def test_a_bag_that_pauses_and_loops_gives_what_mmec_correct_gives():
     expected = Pipeline().correct(BAG).candidates[0].box
     with observed(private_graph({"source": "topic", "use_sim_time": "true"})) as observer:
         observer.record(Pointing, "pointing")
-        player, person = Player(observer), Performer(observer, None)
+        player, person = Player(observer), ScriptedPerson(observer, None)
         person.show, person.clock = player.show, player.now_s
         observer.wait_until_listening()
         for _ in range(2):

@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mmec.benchmarks.laser_aim import aiming
-from mmec.testing.laser_bench import Bench, clutter
 from mmec.errors import SettingError
 from mmec.geometry import Box, Intrinsics, angle_between, unit
 from mmec.laser import vision
@@ -17,6 +16,7 @@ from mmec.laser.safety import Reason
 from mmec.laser.settings import LaserSettings, SimSettings
 from mmec.laser.sim import Truth, render
 from mmec.media.stream import Frame
+from mmec.testing.laser_bench import Bench, clutter
 
 SIM = LaserSettings(head="sim")
 FOV = math.radians(65)

@@ -5,10 +5,10 @@ import sys
 import cv2
 import pytest
 
-from mmec.testing.laser_bench import clutter
 from mmec.cli.main import main
 from mmec.laser import calibration
 from mmec.laser.settings import LaserSettings
+from mmec.testing.laser_bench import clutter
 
 
 def test_the_command_sweeps_an_empty_room_and_saves_the_result(tmp_path, ros_env):

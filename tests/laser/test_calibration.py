@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from mmec.testing.laser_bench import Bench, clutter
 from mmec.geometry import Box, angle_between
 from mmec.laser.kinematics import Pose
 from mmec.laser.safety import Reason
 from mmec.laser.settings import LaserSettings, SimSettings
+from mmec.testing.laser_bench import Bench, clutter
 
 FLAWS = SimSettings(sim_mount_error_deg=5.0)
 

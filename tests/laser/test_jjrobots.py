@@ -1,9 +1,9 @@
 import pytest
 
-from mmec.testing.laser_emulator import MaestroEmulator
 from mmec.laser.jjrobots import frame
 from mmec.laser.kinematics import Pose
 from mmec.laser.safety import Reason
+from mmec.testing.laser_emulator import MaestroEmulator
 from support.laser_rig import JJRobotsEmulator, connected
 
 TARGET = (400, 200)

@@ -6,11 +6,11 @@ import pytest
 import serial
 from serial.tools.list_ports_common import ListPortInfo
 
-from mmec.testing.laser_emulator import MaestroEmulator
 from mmec.geometry import Box
 from mmec.laser.kinematics import Pose
 from mmec.laser.maestro import command
 from mmec.laser.safety import Reason
+from mmec.testing.laser_emulator import MaestroEmulator
 from support.laser_rig import JJRobotsEmulator, connected, real_bench
 
 TARGET = (400, 200)

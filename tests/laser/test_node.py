@@ -11,12 +11,12 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Header
 from trajectory_msgs.msg import JointTrajectory
 
-from mmec.testing.laser_bench import Sensor, clutter
-from mmec.testing.laser_emulator import MaestroEmulator
 from mmec.geometry import Box
 from mmec.laser.safety import Reason
 from mmec.msg import People
-from mmec.nodes.convert import roi_message, time_message
+from mmec.nodes.common.convert import roi_message, time_message
+from mmec.testing.laser_bench import Sensor, clutter
+from mmec.testing.laser_emulator import MaestroEmulator
 from mmec.testing.laser_stage import staged
 from support.laser_rig import JJRobotsEmulator
 

@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mmec.testing.laser_bench import TICK_S, Bench, Sensor
 from mmec.errors import SettingError
 from mmec.geometry import Box, Intrinsics
 from mmec.laser.kinematics import Pose, View
 from mmec.laser.safety import CARRY_S, MEMORY_S, Crowd, Reason
 from mmec.laser.settings import LaserSettings
+from mmec.testing.laser_bench import TICK_S, Bench, Sensor
 
 TARGET = (400, 200)
 IN_THE_WAY = Box(360, 100, 440, 400)

@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mmec.benchmarks.laser_aim import coco_photos
-from mmec.testing.laser_bench import Bench, clutter
 from mmec.geometry import Box
 from mmec.laser.safety import Reason
 from mmec.media.settings import SourceSettings
@@ -14,6 +13,7 @@ from mmec.people.detector import PeopleDetector
 from mmec.people.settings import PeopleSettings
 from mmec.regions.detr import STRIDE_PX, network_input, recipe
 from mmec.runtime.settings import RuntimeSettings
+from mmec.testing.laser_bench import Bench, clutter
 
 SETTINGS = PeopleSettings()
 

@@ -10,7 +10,7 @@ import pytest
 
 from mmec.geometry import Box
 from mmec.media.sources import frames
-from mmec.reference.simulated import cases
+from mmec.reference.reasoning.simulated import cases
 from support.demo import BAG, CASE, TOY, resting_frame
 
 PROGRAM = (

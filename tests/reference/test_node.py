@@ -9,9 +9,9 @@ from std_msgs.msg import Header
 from mmec.memory.memory import Memory
 from mmec.memory.store import Store
 from mmec.msg import Reference
-from mmec.nodes.convert import jpeg_message, roi_box, roi_message
-from mmec.nodes.observer import observed, private_graph
-from mmec.reference.simulated import cases
+from mmec.nodes.adapters.graph_client import observed, private_graph
+from mmec.nodes.common.convert import jpeg_message, roi_box, roi_message
+from mmec.reference.reasoning.simulated import cases
 from mmec.srv import Forget, Ground, ListObjects, Teach
 from support.demo import TOY, resting_frame
 

@@ -46,7 +46,7 @@ def test_everyday_words_and_a_gesture_in_the_demo_bag(files, text, name):
 
 
 def test_only_what_changed_is_looked_at_again(files):
-    image, inventory = resting_frame().image, Inventory(files.eyes, files.memory.encoder)
+    image, inventory = resting_frame().image, Inventory(files.vision, files.memory.encoder)
     before = inventory.update(image)
     assert inventory.update(cv2.add(image, 3)) == before
     moved = image.copy()
@@ -56,35 +56,35 @@ def test_only_what_changed_is_looked_at_again(files):
     assert next(thing for thing in before if thing.box.iou(TOY) > 0.5) in after
 
 
-class CountingEyes:
-    def __init__(self, eyes):
-        self._eyes, self.calls = eyes, []
+class CountingVision:
+    def __init__(self, vision):
+        self._vision, self.calls = vision, []
 
     def __getattr__(self, name):
-        return lambda *given: self.calls.append(name) or getattr(self._eyes, name)(*given)
+        return lambda *given: self.calls.append(name) or getattr(self._vision, name)(*given)
 
 
 def test_a_learned_object_that_is_plain_to_see_needs_no_survey(files):
-    image, eyes = resting_frame().image, CountingEyes(files.eyes)
+    image, vision = resting_frame().image, CountingVision(files.vision)
     memory, inventory = (
         Memory(Store(None), files.memory.encoder),
-        Inventory(eyes, files.memory.encoder),
+        Inventory(vision, files.memory.encoder),
     )
-    memory.teach("Bruno", [crop_file(image, files.eyes.outline(image, [BOXES["mug"]])[0])])
+    memory.teach("Bruno", [crop_file(image, files.vision.outline(image, [BOXES["mug"]])[0])])
     expression = files.grounder.parser.parse("Bruno", memory.names())
 
     def found_in(picture):
-        eyes.calls.clear()
+        vision.calls.clear()
         sight = Sight(Frame(picture, 0))
         grounding, things = files.grounder.in_picture(expression, sight, inventory, memory)
         return [things[index].box for index, _ in grounding.candidates]
 
     for calls in ["outline"], []:
-        assert found_in(image)[0].iou(BOXES["mug"]) > 0.5 and eyes.calls == calls
+        assert found_in(image)[0].iou(BOXES["mug"]) > 0.5 and vision.calls == calls
     gone = image.copy()
     BOXES["mug"].grown(4).cut(gone)[:] = 128
-    assert not found_in(gone) and "survey" in eyes.calls
-    assert not found_in(gone) and not eyes.calls
+    assert not found_in(gone) and "survey" in vision.calls
+    assert not found_in(gone) and not vision.calls
     assert found_in(image)[0].iou(BOXES["mug"]) > 0.5
 
 
@@ -97,7 +97,10 @@ def test_the_real_holds_with_depth_resolve(files, shared_data):
     fx, _, _, _, fy, _, cx, cy, _ = json.loads((folder / "cam_params_realsense.json").read_text())[
         "intrinsic_matrix"
     ]
-    inventory, tracker = Inventory(files.eyes, files.memory.encoder), Tracker(PointingSettings(), 1)
+    inventory, tracker = (
+        Inventory(files.vision, files.memory.encoder),
+        Tracker(PointingSettings(), 1),
+    )
     expression = files.grounder.parser.parse("that one")
     hits = []
     for event in json.loads((folder / "events.json").read_text())["events"]:

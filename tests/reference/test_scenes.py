@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mmec.errors import InputError
-from mmec.reference.oracle import Scene
+from mmec.reference.reasoning.oracle import Scene
 
 # As the robot sees it, with its left (+y) on the left:
 #

@@ -1,10 +1,10 @@
 import numpy as np
 import torch
 
-from mmec.reference.machine import INITIAL, Machine
-from mmec.reference.oracle import OracleGraph, Scene
-from mmec.reference.simulated import cases
-from mmec.reference.training import train
+from mmec.reference.reasoning.machine import INITIAL, Machine
+from mmec.reference.reasoning.oracle import OracleGraph, Scene
+from mmec.reference.reasoning.simulated import cases
+from mmec.reference.reasoning.training import train
 
 
 def test_torch_and_numpy_run_the_same_machine(grounder):

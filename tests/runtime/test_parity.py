@@ -1,7 +1,6 @@
 """Each compiled model against the same module in torch, in float32."""
 
 import numpy as np
-import pytest
 
 from mmec.benchmarks.speed import demo_case
 from mmec.benchmarks.speed_core import parity

@@ -3,10 +3,10 @@
 import struct
 import time
 
-from mmec.testing.laser_bench import Bench
-from mmec.testing.laser_emulator import Emulator
 from mmec.laser.heads import real_head
 from mmec.laser.settings import LaserSettings
+from mmec.testing.laser_bench import Bench
+from mmec.testing.laser_emulator import Emulator
 
 CHATTER = b"JJROBOTS\r\nInit WIFI...\r\nAT+RST\r\n\xff\xfe\x00ready\r\n#12,\r\n!Timeout!\r\n"
 

@@ -18,10 +18,10 @@ from queue import SimpleQueue
 from mmec.graph.description import describe
 from mmec.laser.safety import FRESH_S, Reason
 from mmec.msg import DialogState, LaserState, People
-from mmec.nodes.base import LATCHED
-from mmec.nodes.convert import seconds
-from mmec.nodes.observer import observed
-from mmec.nodes.performer import COMMAND, CORRECTION, Performer
+from mmec.nodes.adapters.graph_client import observed
+from mmec.nodes.common.base import LATCHED
+from mmec.nodes.common.convert import seconds
+from mmec.testing.scripted_person import COMMAND, CORRECTION, ScriptedPerson
 from support.demo import TOY
 
 DELAY_S = 0.05
@@ -81,7 +81,7 @@ def start_robot(scene):
 
 def correct(observer):
     assert observer.spin(300, lambda: observer.state.state == DialogState.LISTENING)
-    person = Performer(observer, None)
+    person = ScriptedPerson(observer, None)
     observer.log.clear()
     person.say(COMMAND)
     person.say(CORRECTION)

@@ -9,8 +9,8 @@ from std_msgs.msg import String
 from mmec import msg, srv
 from mmec.benchmarks.voice_speakers import espeak, save_sound
 from mmec.errors import EXIT_REFUSED
-from mmec.nodes.base import LATCHED
-from mmec.nodes.convert import seconds
+from mmec.nodes.common.base import LATCHED
+from mmec.nodes.common.convert import seconds
 from mmec.testing.laser_stage import staged
 from mmec.voice import RATE_HZ
 from support.room import Room

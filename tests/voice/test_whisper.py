@@ -4,12 +4,12 @@ import av
 import numpy as np
 import pytest
 
-from mmec.testing.laser_bench import clutter
 from mmec.benchmarks.voice_speakers import espeak, in_room, noise, save_sound
 from mmec.errors import InputError
 from mmec.graph.description import describe
 from mmec.runtime.hub import model_folder
 from mmec.runtime.settings import RuntimeSettings
+from mmec.testing.laser_bench import clutter
 from mmec.voice import RATE_HZ
 from mmec.voice.settings import VoiceSettings
 from mmec.voice.track import has_track, transcribe_file

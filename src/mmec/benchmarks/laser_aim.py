@@ -13,10 +13,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from mmec.testing.laser_bench import Bench, clutter
 from mmec.errors import InputError
 from mmec.geometry import Box, Image, angle_between
 from mmec.laser.settings import SimSettings
+from mmec.testing.laser_bench import Bench, clutter
 
 _WIDTH_PX = 640
 

@@ -12,13 +12,13 @@ from pathlib import Path
 import cv2
 
 from mmec.benchmarks.laser_aim import coco_photos
-from mmec.testing.laser_bench import Bench
 from mmec.geometry import Box, Image, Point
 from mmec.laser.settings import SimSettings
 from mmec.media.sources import frames
 from mmec.people.detector import PeopleDetector
 from mmec.people.settings import PeopleSettings
 from mmec.runtime.settings import RuntimeSettings
+from mmec.testing.laser_bench import Bench
 
 Detect = Callable[[Image], list[Box]]
 _LEAST_HEIGHT_PX = 60

@@ -14,17 +14,17 @@ from pathlib import Path
 from subprocess import Popen
 from tempfile import TemporaryDirectory
 
-from mmec.testing.laser_bench import Sensor, clutter
-from mmec.testing.laser_emulator import MaestroEmulator
 from mmec.errors import MmecError
 from mmec.geometry import Image
 from mmec.graph.environment import isolated
 from mmec.media.settings import SourceSettings
 from mmec.media.sources import frames
-from mmec.testing.laser_stage import Stage, staged
 from mmec.people.detector import PeopleDetector
 from mmec.people.settings import PeopleSettings
 from mmec.runtime.settings import RuntimeSettings
+from mmec.testing.laser_bench import Sensor, clutter
+from mmec.testing.laser_emulator import MaestroEmulator
+from mmec.testing.laser_stage import Stage, staged
 
 _MIDDLE = (320, 240)
 

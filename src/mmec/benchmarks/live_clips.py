@@ -7,8 +7,8 @@ from mmec.evaluation.cases import Case
 from mmec.evaluation.key_frames import Snapshot
 from mmec.media.encodings import decode_image
 from mmec.msg import Regions
-from mmec.nodes.observer import observed, private_graph
-from mmec.nodes.performer import Performer
+from mmec.nodes.adapters.graph_client import observed, private_graph
+from mmec.testing.scripted_person import ScriptedPerson
 
 
 def clips(cases: Sequence[Case], device: str) -> Iterator[Row]:
@@ -26,7 +26,7 @@ def _tries(case: Case, device: str) -> int:
     key = key_frame(case)
     with observed(private_graph({"source": str(case.path), "device": device})) as observer:
         observer.record(Regions, "regions")
-        person = Performer(observer, key.image)
+        person = ScriptedPerson(observer, key.image)
         observer.wait_until_listening()
         observer.say(case.line.u1)
         observer.spin(max(key.stamp_s, 0.3))  # The clip plays; speak at the gesture's height.

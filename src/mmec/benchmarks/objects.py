@@ -104,7 +104,7 @@ class Bench:
         sight, inventory = self._seen(path)
         image = sight.frame.image
         if box:
-            return crop_file(image, self._files.eyes.outline(image, [box])[0])
+            return crop_file(image, self._files.vision.outline(image, [box])[0])
         main = main_object([thing.segment for thing in inventory.update(image)], sight.frame.size)
         assert main
         return crop_file(image, main)
@@ -120,7 +120,7 @@ class Bench:
         return inventory.looks(sight.frame.image, inventory.update(sight.frame.image))
 
     def _see(self, path: Path) -> tuple[Sight, Inventory]:
-        return Sight(next(frames(path))), Inventory(self._files.eyes, self._files.memory.encoder)
+        return Sight(next(frames(path))), Inventory(self._files.vision, self._files.memory.encoder)
 
 
 def worktops(folder: Path) -> Scenes:

@@ -7,9 +7,9 @@ import json
 import sys
 from pathlib import Path
 
-from mmec.reference import lexicon
-from mmec.reference.expression import Expression, Kind
 from mmec.reference.grounder import Grounder
+from mmec.reference.language import lexicon
+from mmec.reference.language.expression import Expression, Kind
 from mmec.reference.settings import ReferenceSettings
 from mmec.runtime.settings import RuntimeSettings
 

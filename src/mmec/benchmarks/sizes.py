@@ -19,14 +19,14 @@ from mmec.errors import MmecError
 from mmec.geometry import Box, Image
 from mmec.media.sources import frames, save_picture
 from mmec.memory.store import Store
-from mmec.nodes.observer import observed, private_graph
-from mmec.nodes.performer import COMMAND, CORRECTION, Performer
+from mmec.nodes.adapters.graph_client import observed, private_graph
 from mmec.pipeline.files import Files
 from mmec.pipeline.pipeline import Pipeline
 from mmec.reference.settings import ReferenceSettings
 from mmec.runtime.settings import RuntimeSettings
 from mmec.simulation.bag import open_bag
 from mmec.srv import Forget, Ground, ListObjects
+from mmec.testing.scripted_person import COMMAND, CORRECTION, ScriptedPerson
 
 _SCALES = {"480p": 1.0, "4K": 4.5}
 _RATE_HZ = 30
@@ -124,7 +124,7 @@ def _commands(
 
 def _services(image: Image, store: Path, runtime: RuntimeSettings) -> Iterator[tuple[str, float]]:
     graph = private_graph({"source": "topic", "store": str(store), "device": runtime.device})
-    with observed(graph) as observer, (person := Performer(observer, image)).camera(10):
+    with observed(graph) as observer, (person := ScriptedPerson(observer, image)).camera(10):
 
         def call(kind: Any, name: str, /, **fields: str) -> float:
             client = observer.create_client(kind, f"reference/{name}")

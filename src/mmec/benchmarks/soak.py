@@ -14,8 +14,8 @@ from tqdm import trange
 from mmec.benchmarks.speed import Row, demo_case, key_image
 from mmec.benchmarks.speed_graph import memory_mb
 from mmec.msg import DialogState
-from mmec.nodes.observer import Observer, observed, private_graph
-from mmec.nodes.performer import CORRECTION, Performer
+from mmec.nodes.adapters.graph_client import GraphClient, observed, private_graph
+from mmec.testing.scripted_person import CORRECTION, ScriptedPerson
 
 _KILL_SHARE = 0.03
 _RECOVERY_S = 60.0
@@ -30,7 +30,7 @@ def soak(count: int, device: str) -> Iterator[Row]:
     began_s = time.monotonic()
     with observed(private_graph({"source": "topic", "device": device})) as observer:
         observer.record(DiagnosticArray, "/diagnostics")
-        person = Performer(observer, key_image(case))
+        person = ScriptedPerson(observer, key_image(case))
         with person.camera():
             observer.wait_until_listening()
             for number in trange(count, disable=None):
@@ -66,7 +66,7 @@ def soak(count: int, device: str) -> Iterator[Row]:
         yield Row(f"memory (PSS), quarter {part}", float(np.median(sizes)), "MB")
 
 
-def _kill_one(observer: Observer, random: Random) -> float:
+def _kill_one(observer: GraphClient, random: Random) -> float:
     """Returns the seconds until the new process is part of a graph that is ready."""
     running, began_s = observer.processes.running, time.monotonic()
     node = random.choice(sorted(running))

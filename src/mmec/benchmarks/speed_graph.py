@@ -15,10 +15,10 @@ from mmec.evaluation.cases import Case
 from mmec.geometry import Image
 from mmec.media.sources import frames
 from mmec.msg import HoldSample, Pointing
-from mmec.nodes.convert import seconds
-from mmec.nodes.observer import Observer, observed, private_graph
-from mmec.nodes.performer import CORRECTION, Performer
+from mmec.nodes.adapters.graph_client import GraphClient, observed, private_graph
+from mmec.nodes.common.convert import seconds
 from mmec.pointing.settings import PointingSettings
+from mmec.testing.scripted_person import CORRECTION, ScriptedPerson
 
 _RATE_HZ = 30
 _WATCH_S = 6.0
@@ -35,7 +35,7 @@ def live(cases: Sequence[Case], stock: Stock, device: str) -> Iterator[Row]:
     with observed(private_graph({"source": "topic", "device": device})) as observer:
         observer.wait_until_listening()
         yield Row("start to LISTENING", time.monotonic() - began_s, "s")
-        person = Performer(observer, resting)
+        person = ScriptedPerson(observer, resting)
         # The demo's person stands in the left half.
         for scene, image in {
             "nobody in view": _right_half(resting),
@@ -48,11 +48,11 @@ def live(cases: Sequence[Case], stock: Stock, device: str) -> Iterator[Row]:
         yield from _delivery(person, [cv2.resize(each, (1280, 720)) for each in noisy(resting)])
 
 
-def memory_mb(observer: Observer) -> float:
+def memory_mb(observer: GraphClient) -> float:
     return float(sum(process.memory_full_info().pss for process in _processes(observer)) / 1e6)
 
 
-def _cpu(person: Performer, scene: str, images: list[Image]) -> Row:
+def _cpu(person: ScriptedPerson, scene: str, images: list[Image]) -> Row:
     def used_s() -> float:
         return float(sum(sum(each.cpu_times()[:2]) for each in _processes(person.observer)))
 
@@ -67,7 +67,7 @@ def _cpu(person: Performer, scene: str, images: list[Image]) -> Row:
 
 
 def _latencies(
-    person: Performer, resting: list[Image], photos: Sequence[Case], *stock_ms: float
+    person: ScriptedPerson, resting: list[Image], photos: Sequence[Case], *stock_ms: float
 ) -> Iterator[Row]:
     """The camera cuts from a person at rest to each photo. One that gives no hold is left out."""
     observer = person.observer
@@ -111,7 +111,7 @@ def _latencies(
     yield Row("the same while regions are found", float(np.median(busy)), "ms", stock_ms[1])
 
 
-def _delivery(person: Performer, images: list[Image]) -> Iterator[Row]:
+def _delivery(person: ScriptedPerson, images: list[Image]) -> Iterator[Row]:
     observer, lags_s = person.observer, []
     observer.create_subscription(
         Pointing, "pointing", lambda m: lags_s.append(time.time() - seconds(m.header.stamp)), 100
@@ -127,7 +127,7 @@ def _delivery(person: Performer, images: list[Image]) -> Iterator[Row]:
     yield Row("their greatest lag", 1e3 * max(lags_s), "ms")
 
 
-def _processes(observer: Observer) -> list[psutil.Process]:
+def _processes(observer: GraphClient) -> list[psutil.Process]:
     return [psutil.Process(process.pid) for process in observer.processes.running.values()]
 
 

@@ -22,7 +22,7 @@ from mmec.geometry import Array
 from mmec.media.settings import SourceSettings
 from mmec.media.sources import frames, save_picture
 from mmec.msg import DialogState, Utterance
-from mmec.nodes.observer import observed, private_graph
+from mmec.nodes.adapters.graph_client import observed, private_graph
 from mmec.runtime.settings import RuntimeSettings
 from mmec.voice import RATE_HZ
 from mmec.voice.activity import CHUNK

@@ -11,8 +11,8 @@ from mmec.cli.run import add_launch_arguments, launch_arguments
 from mmec.errors import MmecError, SettingError
 from mmec.graph.description import Graph, describe
 from mmec.msg import DialogState, LaserState
-from mmec.nodes.base import LATCHED
-from mmec.nodes.observer import Observer, observed, private_graph
+from mmec.nodes.adapters.graph_client import GraphClient, observed, private_graph
+from mmec.nodes.common.base import LATCHED
 
 _LOAD_S = 1800.0  # The first start downloads and compiles the models.
 _CONNECT_S = 25.0  # A JJRobots board takes up to 20 s to boot.
@@ -58,7 +58,7 @@ def _graph(arguments: dict[str, str]) -> Graph:
     return replace(graph, nodes={node: graph.nodes[node] for node in needed})
 
 
-def _sweep(observer: Observer) -> str:
+def _sweep(observer: GraphClient) -> str:
     observer.record(LaserState, "laser/state", LATCHED)
     client = observer.create_client(Trigger, "laser/calibrate")
 

@@ -12,8 +12,8 @@ from mmec.errors import MmecError
 from mmec.media.encodings import decode_image
 from mmec.media.sources import save_picture
 from mmec.msg import Reference
-from mmec.nodes.convert import roi_box
-from mmec.nodes.observer import observed, private_graph
+from mmec.nodes.adapters.graph_client import observed, private_graph
+from mmec.nodes.common.convert import roi_box
 
 _SPEAKERS = {"utterance": "person", "speech": "robot"}
 _TIMEOUT_S = 120.0

@@ -10,9 +10,9 @@ from mmec.media.sources import save_picture
 from mmec.media.stream import Excerpt
 from mmec.memory.store import Store, user_store
 from mmec.pipeline.files import Files
-from mmec.reference import sketch
+from mmec.reference import step_panels
 from mmec.reference.grounding import Grounding
-from mmec.reference.oracle import Scene
+from mmec.reference.reasoning.oracle import Scene
 from mmec.reference.request import Request
 from mmec.reference.settings import ReferenceSettings
 
@@ -48,12 +48,12 @@ def run(args: Namespace) -> int:
         if scene:
             grounding = files.grounder.in_scene(request.expression, scene)
             if args.picture:
-                save_picture(args.picture, sketch.of_scene(grounding, scene))
+                save_picture(args.picture, step_panels.of_scene(grounding, scene))
             return grounding
         excerpt = Excerpt(image_topic=request.image_topic or args.image_topic)
         grounding, sight = files.ground(path, request.expression, excerpt)
         if args.picture:
-            save_picture(args.picture, sketch.of_picture(grounding, sight))
+            save_picture(args.picture, step_panels.of_picture(grounding, sight))
         return grounding
 
     if args.batch:

@@ -33,8 +33,10 @@ def launch_arguments(words: list[str]) -> dict[str, str]:
 def run(args: Namespace) -> int:
     graph = describe(launch_arguments(args.arguments))
     os.environ.update(graph.environment)
-    from mmec.nodes.observer import observed  # ROS reads its environment as it is imported.
-    from mmec.nodes.terminal import converse
+    from mmec.nodes.adapters.graph_client import (
+        observed,  # ROS reads its environment as it is imported.
+    )
+    from mmec.nodes.adapters.terminal import converse
 
     with suppress(KeyboardInterrupt), observed(graph) as observer:
         if "dialog" in graph.nodes:

@@ -48,7 +48,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     if args.model == "reference":
-        from mmec.reference.training import run as train_machine
+        from mmec.reference.reasoning.training import run as train_machine
 
         weights = str(train_machine(args.out, args.seed))
         print(json.dumps({"weights": weights}) if args.json else f"The weights are in {weights}.")

@@ -34,3 +34,7 @@ class DialogSettings(Settings):
         within=(1, 10),
         live=True,
     )
+    learn: bool = setting(True, "Remember the name of a corrected object.", live=True)
+    target_frame: str = setting(
+        "", "The tf frame of all 3D results. Empty: the camera's optical frame."
+    )

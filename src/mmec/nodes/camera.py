@@ -16,11 +16,11 @@ from mmec.media.sources import read
 from mmec.media.stream import Excerpt, Frame, Utterance
 from mmec.media.video import read_device
 from mmec.msg import DialogState
-from mmec.nodes.base import LATCHED, STEADY, run
-from mmec.nodes.convert import image_message, info_message, jpeg_message, time_message
-from mmec.nodes.health import health
-from mmec.nodes.parameters import declare
 from mmec.nodes.adapters.sim_view import SimView
+from mmec.nodes.common.base import LATCHED, STEADY, run
+from mmec.nodes.common.convert import image_message, info_message, jpeg_message, time_message
+from mmec.nodes.common.health import health
+from mmec.nodes.common.parameters import declare
 
 _DEPTH_PERIOD_S = 0.2
 _RETRY_S = 1.0

@@ -22,12 +22,12 @@ from mmec.drawing import draw
 from mmec.errors import MmecError
 from mmec.media.encodings import encode_jpeg
 from mmec.media.stream import Frame
-from mmec.nodes.base import LATCHED, run
-from mmec.nodes.camera_input import CameraInput
-from mmec.nodes.convert import roi_box
-from mmec.nodes.domain_messages import gesture_of
-from mmec.nodes.learned_objects import LearnedObjects
-from mmec.nodes.parameters import declare
+from mmec.nodes.adapters.learned_objects import LearnedObjects
+from mmec.nodes.common.base import LATCHED, run
+from mmec.nodes.common.camera_input import CameraInput
+from mmec.nodes.common.convert import roi_box
+from mmec.nodes.common.domain_messages import gesture_of
+from mmec.nodes.common.parameters import declare
 
 _SILENCE_S = 3.0
 _GESTURE_S = 0.5

@@ -8,10 +8,10 @@ from mmec.correction.meaning import CORRECTABLE
 from mmec.correction.prompt import check_length
 from mmec.correction.settings import CorrectionSettings
 from mmec.errors import InputError
-from mmec.nodes.base import STEADY, ModelNode, reporting, run
-from mmec.nodes.domain_messages import region_of
-from mmec.nodes.health import health
-from mmec.nodes.parameters import declare
+from mmec.nodes.common.base import STEADY, ModelNode, reporting, run
+from mmec.nodes.common.domain_messages import region_of
+from mmec.nodes.common.health import health
+from mmec.nodes.common.parameters import declare
 from mmec.runtime.settings import RuntimeSettings
 from mmec.srv import Embed, Resolve, Understand
 

@@ -14,12 +14,12 @@ from mmec.dialog.marker import Marker
 from mmec.dialog.robot import State
 from mmec.dialog.settings import DialogSettings
 from mmec.msg import DialogState, Pointing, Reference, Regions, Utterance
-from mmec.nodes.base import LATCHED, OF_A_HOLD, STEADY, run
-from mmec.nodes.convert import roi_box, roi_message, seconds
-from mmec.nodes.dialog_robot import TEXT_DEPTH, RegionsSample, RosRobot
-from mmec.nodes.health import health
-from mmec.nodes.parameters import declare
-from mmec.nodes.ros4hri import listen_to_voices
+from mmec.nodes.adapters.dialog_robot import TEXT_DEPTH, RegionsSample, RosRobot
+from mmec.nodes.adapters.ros4hri import listen_to_voices
+from mmec.nodes.common.base import LATCHED, OF_A_HOLD, STEADY, run
+from mmec.nodes.common.convert import roi_box, roi_message, seconds
+from mmec.nodes.common.health import health
+from mmec.nodes.common.parameters import declare
 from mmec.srv import Answer
 from mmec.voice.settings import VoiceSwitch
 

@@ -18,13 +18,13 @@ from mmec.laser.pointer import Pointer, Reply
 from mmec.laser.settings import LaserSettings, SimSettings
 from mmec.laser.sim import SimHead
 from mmec.media.stream import Frame
-from mmec.nodes.base import LATCHED, STEADY, run
-from mmec.nodes.camera_input import CameraInput
-from mmec.nodes.convert import roi_box, seconds, time_message
-from mmec.nodes.health import health
 from mmec.nodes.adapters.laser_joints import connect_joints, publish_joints
-from mmec.nodes.parameters import declare
 from mmec.nodes.adapters.sim_view import SIM_TOPIC
+from mmec.nodes.common.base import LATCHED, STEADY, run
+from mmec.nodes.common.camera_input import CameraInput
+from mmec.nodes.common.convert import roi_box, seconds, time_message
+from mmec.nodes.common.health import health
+from mmec.nodes.common.parameters import declare
 from mmec.srv import PointLaser
 
 _BUSY_TICK_NS, _IDLE_TICK_NS = 10_000_000, 50_000_000

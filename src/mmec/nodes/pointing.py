@@ -6,12 +6,12 @@ from itertools import count
 
 from mmec.media.stream import Frame
 from mmec.msg import HoldSample, Pointing
-from mmec.nodes.base import OF_A_HOLD, ModelNode, run
-from mmec.nodes.camera_input import CameraInput
-from mmec.nodes.domain_messages import gesture_message, sample_message
-from mmec.nodes.lookout import Lookout
-from mmec.nodes.parameters import declare
+from mmec.nodes.adapters.frame_service import FrameService
 from mmec.nodes.adapters.people_watch import PeopleWatch
+from mmec.nodes.common.base import OF_A_HOLD, ModelNode, run
+from mmec.nodes.common.camera_input import CameraInput
+from mmec.nodes.common.domain_messages import gesture_message, sample_message
+from mmec.nodes.common.parameters import declare
 from mmec.pointing.hold import Hold, HoldDetector
 from mmec.pointing.sampling import LiveSampler, Strategy
 from mmec.pointing.settings import PointingSettings
@@ -28,7 +28,7 @@ class PointingNode(ModelNode):
         self._working = threading.Lock()
         self._samples = self.create_publisher(HoldSample, "pointing/sample", OF_A_HOLD)
         self._camera = CameraInput(self, self._on_frame)
-        self._lookout = Lookout(self, self._camera.header_of)
+        self._lookout = FrameService(self, self._camera.header_of)
 
     def load(self) -> None:
         self._people.load()

@@ -23,16 +23,16 @@ from mmec.memory.memory import Memory
 from mmec.memory.names import checked_key
 from mmec.memory.store import Store, user_store
 from mmec.msg import LearnedObject, Regions
-from mmec.nodes.base import LATCHED, ModelNode, reporting, run
-from mmec.nodes.convert import jpeg_message, roi_box
-from mmec.nodes.domain_messages import gesture_message, region_message, region_of
-from mmec.nodes.parameters import declare
-from mmec.nodes.reference_eyes import RemoteEyes
-from mmec.reference import sketch
+from mmec.nodes.adapters.remote_vision import RemoteVision
+from mmec.nodes.common.base import LATCHED, ModelNode, reporting, run
+from mmec.nodes.common.convert import jpeg_message, roi_box
+from mmec.nodes.common.domain_messages import gesture_message, region_message, region_of
+from mmec.nodes.common.parameters import declare
+from mmec.reference import step_panels
 from mmec.reference.grounder import Grounder, as_regions
 from mmec.reference.grounding import Grounding
 from mmec.reference.inventory import Inventory
-from mmec.reference.oracle import Scene
+from mmec.reference.reasoning.oracle import Scene
 from mmec.reference.settings import ReferenceSettings
 from mmec.runtime.settings import RuntimeSettings
 from mmec.srv import Forget, Ground, ListObjects, Parse, Teach
@@ -49,7 +49,7 @@ class ReferenceNode(ModelNode):
         self._settings = declare(self, ReferenceSettings)
         self._runtime = declare(self, RuntimeSettings)
         self._interrupted, self._interruptible = threading.Event(), False
-        self._eyes = RemoteEyes(self, self._check)
+        self._vision = RemoteVision(self, self._check)
         self._steps = self.create_publisher(String, "reference/steps", LATCHED)
         self._picture = self.create_publisher(CompressedImage, "reference/picture", 1)
         self._slow = MutuallyExclusiveCallbackGroup()
@@ -58,10 +58,10 @@ class ReferenceNode(ModelNode):
     def load(self) -> None:
         settings, path = self._settings, user_store(self._settings.store)
         memory = Memory(Store(path), LookEncoder(settings.look_model, self._runtime))
-        grounder = Grounder(settings, self._runtime, lru_cache(1024)(self._eyes.embed))
+        grounder = Grounder(settings, self._runtime, lru_cache(1024)(self._vision.embed))
         memory.encoder.warm_up()
         self._loaded_ns = time.time_ns()
-        self._parts: Any = grounder, memory, Inventory(self._eyes, memory.encoder)
+        self._parts: Any = grounder, memory, Inventory(self._vision, memory.encoder)
         services: list[tuple[type, str, Callable[[Any, Any], None]]] = [
             (Parse, "parse", self._parse),
             (Trigger, "interrupt", self._interrupt),
@@ -114,7 +114,7 @@ class ReferenceNode(ModelNode):
     def _in_view(self, request: Any) -> tuple[Grounding, Regions]:
         grounder, memory, inventory = self._parts
         expression = grounder.parser.parse(request.expression, memory.names())
-        sight, header = self._eyes.look(request.hold_id)
+        sight, header = self._vision.look(request.hold_id)
         sight = replace(sight, regions=[region_of(region) for region in request.pointed])
         grounding, things = grounder.in_picture(expression, sight, inventory, memory)
         frame = sight.frame
@@ -129,7 +129,7 @@ class ReferenceNode(ModelNode):
         if sight.gesture:
             found.gesture = gesture_message(sight.gesture)
         if self._picture.get_subscription_count():
-            self._picture.publish(jpeg_message(header, sketch.of_picture(grounding, sight)))
+            self._picture.publish(jpeg_message(header, step_panels.of_picture(grounding, sight)))
         return grounding, found
 
     def _teach(self, request: Any, response: Any) -> None:
@@ -138,8 +138,8 @@ class ReferenceNode(ModelNode):
         image, boxes = decode_image(request.image), map(roi_box, [request.roi, *request.refused])
         if not (request.roi.width and request.roi.height):
             raise InputError("The object's roi is empty.")
-        taught, *refused = self._eyes.outline(image, list(boxes))
-        hold = self._eyes.look(request.hold_id)[0].hold if request.hold_id else []
+        taught, *refused = self._vision.outline(image, list(boxes))
+        hold = self._vision.look(request.hold_id)[0].hold if request.hold_id else []
         # The camera and the object stand still in a hold, so one outline serves all its frames.
         images = [*(frame.image for frame, _ in hold if frame.image.shape == image.shape), image]
         crops = [crop_file(each, taught) for each in images]

@@ -6,17 +6,17 @@ import time
 from rclpy.executors import MultiThreadedExecutor
 
 from mmec.msg import HoldSample, Regions
-from mmec.nodes.base import OF_A_HOLD, ModelNode, NewestWorker, run
-from mmec.nodes.convert import jpeg_message
-from mmec.nodes.detections import Detections
-from mmec.nodes.domain_messages import frame_of, gesture_of, region_message
-from mmec.nodes.health import health
-from mmec.nodes.parameters import declare
-from mmec.nodes.survey_service import SurveyService
+from mmec.nodes.adapters.detections import Detections
+from mmec.nodes.adapters.survey_service import SurveyService
+from mmec.nodes.common.base import OF_A_HOLD, ModelNode, NewestWorker, run
+from mmec.nodes.common.convert import jpeg_message
+from mmec.nodes.common.domain_messages import frame_of, gesture_of, region_message
+from mmec.nodes.common.health import health
+from mmec.nodes.common.parameters import declare
 from mmec.regions.finder import RegionFinder
 from mmec.regions.settings import RegionSettings
+from mmec.runtime.priority import Priority
 from mmec.runtime.settings import RuntimeSettings
-from mmec.runtime.turns import Turns
 
 _NICENESS = 5  # Tracking, the laser and understanding come first.
 
@@ -29,8 +29,8 @@ class RegionsNode(ModelNode):
         self._finder: RegionFinder | None = None
         self._detections = Detections(self, self._settings.detections)
         self._health = health(self)
-        self._turns = Turns()
-        SurveyService(self, lambda: self._finder, self._turns)
+        self._priority = Priority()
+        SurveyService(self, lambda: self._finder, self._priority)
         self._worker = NewestWorker(self._on_sample)
 
     def load(self) -> None:
@@ -44,14 +44,14 @@ class RegionsNode(ModelNode):
 
     def unload(self) -> None:
         self.destroy_subscription(self._samples)
-        with self._turns.first():
+        with self._priority.first():
             self._finder = None
             self.destroy_publisher(self._regions)
 
     def _on_sample(self, sample: HoldSample) -> None:
         began_s = time.monotonic()
         header, frame = sample.image.header, frame_of(sample)
-        with self._turns.first():
+        with self._priority.first():
             if not self._finder:
                 return
             given = self._detections.near(frame.stamp_s)

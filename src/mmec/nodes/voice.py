@@ -11,11 +11,11 @@ from std_msgs.msg import String
 from mmec.errors import InputError
 from mmec.geometry import Array
 from mmec.msg import DialogState, Utterance
-from mmec.nodes.base import LATCHED, ModelNode, run
-from mmec.nodes.convert import time_message
-from mmec.nodes.health import health
-from mmec.nodes.learned_objects import LearnedObjects
-from mmec.nodes.parameters import declare
+from mmec.nodes.adapters.learned_objects import LearnedObjects
+from mmec.nodes.common.base import LATCHED, ModelNode, run
+from mmec.nodes.common.convert import time_message
+from mmec.nodes.common.health import health
+from mmec.nodes.common.parameters import declare
 from mmec.runtime.settings import RuntimeSettings
 from mmec.voice.devices import Speaker, read_microphone
 from mmec.voice.listener import CHUNK_S, Listener

@@ -15,7 +15,7 @@ from mmec.memory.store import Store
 from mmec.pipeline.pipeline import Pipeline
 from mmec.reference.grounder import Grounder
 from mmec.reference.grounding import Grounding
-from mmec.reference.inventory import Inventory, OwnEyes
+from mmec.reference.inventory import Inventory, OwnVision
 from mmec.reference.picture import Sight
 from mmec.reference.settings import ReferenceSettings
 from mmec.regions.survey import main_object
@@ -41,8 +41,8 @@ class Files:
         return Grounder(self._settings, self._runtime)
 
     @cached_property
-    def eyes(self) -> OwnEyes:
-        return OwnEyes(self._pipeline.finder)
+    def vision(self) -> OwnVision:
+        return OwnVision(self._pipeline.finder)
 
     def ground(
         self, path: Path, text: str, excerpt: Excerpt = _WHOLE, pointing: bool = True
@@ -61,8 +61,8 @@ class Files:
         checked_key(name)
         frame = next(frames(path))
         if box:
-            segment = self.eyes.outline(frame.image, [_inside(box, frame.image)])[0]
-        elif main := main_object(self.eyes.survey(frame.image), frame.size):
+            segment = self.vision.outline(frame.image, [_inside(box, frame.image)])[0]
+        elif main := main_object(self.vision.survey(frame.image), frame.size):
             segment = main
         else:
             raise InputError(f"No object stands out in {path}. Mark it with --box.")
@@ -70,7 +70,7 @@ class Files:
         return segment.box
 
     def _read(self, path: Path, excerpt: Excerpt, version: object) -> tuple[Sight, Inventory]:
-        inventory = Inventory(self.eyes, self.memory.encoder)
+        inventory = Inventory(self.vision, self.memory.encoder)
         take = self._pipeline.watch(path, excerpt)
         stamps = list(take.longest.gestures) if take.longest else []
         wanted = set(stamps[:: len(stamps) // _HOLD_FRAMES + 1])

@@ -8,19 +8,19 @@ import numpy as np
 from mmec.geometry import Array
 from mmec.memory.memory import Memory
 from mmec.pointing.cues import POINTING
-from mmec.reference import lexicon
-from mmec.reference.expression import Expression, Kind, Referent
-from mmec.reference.graph import SceneGraph
 from mmec.reference.grounding import MAX_CANDIDATES, Grounding, Identity
 from mmec.reference.inventory import Inventory, Thing
-from mmec.reference.machine import FITS, Machine
+from mmec.reference.language import lexicon
+from mmec.reference.language.expression import Expression, Kind, Referent
+from mmec.reference.language.parser import Parser
 from mmec.reference.naming import Naming
-from mmec.reference.oracle import OracleGraph, Scene
-from mmec.reference.parser import Parser
 from mmec.reference.picture import PictureGraph, Senses, Sight, with_regions
+from mmec.reference.reasoning.graph import SceneGraph
+from mmec.reference.reasoning.machine import FITS, Machine
+from mmec.reference.reasoning.oracle import OracleGraph, Scene
+from mmec.reference.reasoning.weights import load_weights
 from mmec.reference.settings import ReferenceSettings
 from mmec.reference.spotter import LIKELY, UNMISTAKABLE, Spotter
-from mmec.reference.weights import load_weights
 from mmec.reference.words import Words
 from mmec.regions.region import Region
 from mmec.regions.siglip import FEATURE_SIZE, TextEncoder

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mmec.geometry import Array, Box
-from mmec.reference.expression import Expression, Kind, Step
+from mmec.reference.language.expression import Expression, Kind, Step
 
 MAX_CANDIDATES = 10
 _EQUALLY = 0.7  # A second candidate with this much of the first one's score fits as well.

@@ -6,9 +6,9 @@ from functools import cached_property
 from mmec.memory.looks import LookEncoder
 from mmec.memory.memory import Memory
 from mmec.memory.store import Store, named_store
-from mmec.reference.grammar import ANY_RELATION
 from mmec.reference.grounder import Grounder, as_regions
-from mmec.reference.inventory import Inventory, OwnEyes
+from mmec.reference.inventory import Inventory, OwnVision
+from mmec.reference.language.grammar import ANY_RELATION
 from mmec.reference.picture import Sight
 from mmec.reference.settings import ReferenceSettings
 from mmec.regions.finder import RegionFinder
@@ -32,6 +32,6 @@ class Indirect:
         expression = self._grounder.parser.parse(correction, memory.names())
         if not expression.points_at_anchor:
             return None
-        inventory = Inventory(OwnEyes(finder), memory.encoder)
+        inventory = Inventory(OwnVision(finder), memory.encoder)
         grounding, things = self._grounder.in_picture(expression, sight, inventory, memory)
         return as_regions(grounding, things)

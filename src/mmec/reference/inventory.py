@@ -11,7 +11,7 @@ import numpy as np
 from mmec.geometry import Array, Box, Image
 from mmec.memory.looks import LookEncoder
 from mmec.memory.spotting import spots
-from mmec.reference import lexicon
+from mmec.reference.language import lexicon
 from mmec.regions.finder import RegionFinder
 from mmec.regions.survey import TWIN_IOU, Segment, Surveyor, cells_of, touches
 
@@ -21,7 +21,7 @@ _STALE_SHARE = 0.15
 _SPOTTED_NAMES = 32
 
 
-class Eyes(Protocol):
+class Vision(Protocol):
     """SAM and SigLIP's image tower, which may be in another process."""
 
     def survey(self, image: Image, changed: Array | None) -> list[Segment]: ...
@@ -31,7 +31,7 @@ class Eyes(Protocol):
     def describe(self, image: Image, box: Box) -> Array: ...
 
 
-class OwnEyes(Surveyor):
+class OwnVision(Surveyor):
     """The models of a `RegionFinder` in this process."""
 
     def __init__(self, finder: RegionFinder) -> None:
@@ -69,13 +69,13 @@ class Inventory:
 
     def __init__(
         self,
-        eyes: Eyes,
+        vision: Vision,
         encoder: LookEncoder,
         survey: Callable[[Image, Array | None], list[Segment]] | None = None,
     ) -> None:
-        self._eyes, self._encoder, self._survey = eyes, encoder, survey or eyes.survey
+        self._vision, self._encoder, self._survey = vision, encoder, survey or vision.survey
         self.like: Callable[[bytes], Inventory] = lru_cache(_SPOTTED_NAMES)(
-            lambda crop: Inventory(eyes, encoder, partial(_spot, eyes, crop))
+            lambda crop: Inventory(vision, encoder, partial(_spot, vision, crop))
         )
         self._things: list[Thing] = []
         self._seen: Array | None = None
@@ -107,7 +107,7 @@ class Inventory:
     def features(self, image: Image, things: Sequence[Thing]) -> Array:
         for thing in things:
             if thing.feature is None:
-                thing.feature = self._eyes.describe(image, thing.box)
+                thing.feature = self._vision.describe(image, thing.box)
         return np.array([thing.feature for thing in things])
 
     def looks(self, image: Image, things: Sequence[Thing]) -> Array:
@@ -124,9 +124,9 @@ class Inventory:
         return changed if changed.mean() < 0.5 else None
 
 
-def _spot(eyes: Eyes, crop: bytes, image: Image, changed: Array | None) -> list[Segment]:
+def _spot(vision: Vision, crop: bytes, image: Image, changed: Array | None) -> list[Segment]:
     boxes = [box for box in spots(image, crop) if touches(changed, box, image)]
-    return [each for each in eyes.outline(image, boxes) if each.outlined] if boxes else []
+    return [each for each in vision.outline(image, boxes) if each.outlined] if boxes else []
 
 
 def _thumbnail(image: Image) -> Array:

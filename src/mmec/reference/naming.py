@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from mmec.geometry import Array, sigmoid
-from mmec.reference import lexicon
+from mmec.reference.language import lexicon
 from mmec.reference.words import Words
 from mmec.runtime.cache import cached
 

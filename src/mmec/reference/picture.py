@@ -11,13 +11,13 @@ from mmec.geometry import Array, Image
 from mmec.media.stream import Frame
 from mmec.memory.memory import Memory
 from mmec.pointing.gesture import Gesture
-from mmec.reference import lexicon
 from mmec.reference.colors import color_shares
-from mmec.reference.density import ground_density
-from mmec.reference.expression import Kind
-from mmec.reference.graph import SceneGraph, Viewer, known
 from mmec.reference.inventory import Inventory, Thing
+from mmec.reference.language import lexicon
+from mmec.reference.language.expression import Kind
 from mmec.reference.naming import Naming
+from mmec.reference.reasoning.density import ground_density
+from mmec.reference.reasoning.graph import SceneGraph, Viewer, known
 from mmec.reference.support import arm_track, find_support
 from mmec.reference.words import Words
 from mmec.regions import fan

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 from pydantic import BaseModel, StringConstraints, model_validator
 
 from mmec.media.stream import Excerpt
-from mmec.reference.oracle import Scene
+from mmec.reference.reasoning.oracle import Scene
 
 
 class Request(BaseModel):

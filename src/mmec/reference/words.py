@@ -8,7 +8,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from mmec.geometry import Array
-from mmec.reference import lexicon
+from mmec.reference.language import lexicon
 from mmec.runtime.hub import model_folder
 from mmec.runtime.networks import Recipe, load
 from mmec.runtime.settings import RuntimeSettings

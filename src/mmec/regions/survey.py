@@ -10,7 +10,7 @@ from mmec.geometry import Array, Box, Image, Point
 from mmec.regions.detectors import Detection, Detector
 from mmec.regions.proposals import Proposal, masks_to_proposals, shrunk
 from mmec.regions.sam import BOX_END, BOX_START, FOREGROUND, Sam, View
-from mmec.runtime.turns import Turns
+from mmec.runtime.priority import Priority
 
 PROMPTS = 40
 MAX_SEGMENTS = 22
@@ -44,10 +44,10 @@ class Segment:
 
 
 class Surveyor:
-    """Each run of a network gives way to whatever comes first in `turns`."""
+    """Each run of a network gives way to whatever comes first in `priority`."""
 
-    def __init__(self, sam: Sam, detector: Detector, turns: Turns | None = None) -> None:
-        self._sam, self._detector, self._turns = sam, detector, turns or Turns()
+    def __init__(self, sam: Sam, detector: Detector, priority: Priority | None = None) -> None:
+        self._sam, self._detector, self._priority = sam, detector, priority or Priority()
         self._last: tuple[Image, View] | None = None
 
     def survey(self, image: Image, changed: Array | None = None) -> list[Segment]:
@@ -56,7 +56,7 @@ class Surveyor:
         After at most `MAX_SEGMENTS` with an outline come bare boxes that have a guess.
         """
         view = self._view(image)
-        detections = self._turns.last(lambda: self._detector(image, survey=True))
+        detections = self._priority.last(lambda: self._detector(image, survey=True))
         detections.sort(key=lambda each: -each.score)
         proposals = self._explore(view, changed)
         proposals += self._small_things(view, image, proposals, changed)
@@ -82,11 +82,11 @@ class Surveyor:
         """A survey often follows an outline of the same picture."""
         if not (self._last and np.array_equal(self._last[0], image)):
             whole = Box(0, 0, image.shape[1], image.shape[0])
-            self._last = image.copy(), self._turns.last(lambda: self._sam.view(image, whole))
+            self._last = image.copy(), self._priority.last(lambda: self._sam.view(image, whole))
         return self._last[1]
 
     def _decode(self, view: View, points: Array, labels: Array) -> list[Proposal]:
-        return masks_to_proposals(view, *self._turns.last(lambda: view.decode(points, labels)))
+        return masks_to_proposals(view, *self._priority.last(lambda: view.decode(points, labels)))
 
     def _explore(self, view: View, changed: Array | None) -> list[Proposal]:
         """Prompt where the picture is least like anything that was prompted so far."""

@@ -22,9 +22,9 @@ from mmec.errors import MmecError
 from mmec.geometry import Image, Point
 from mmec.media.stream import Frame
 from mmec.msg import LaserState
-from mmec.nodes.base import LATCHED
-from mmec.nodes.convert import image_message, time_message
 from mmec.nodes.adapters.sim_view import SimView
+from mmec.nodes.common.base import LATCHED
+from mmec.nodes.common.convert import image_message, time_message
 from mmec.srv import PointLaser
 
 

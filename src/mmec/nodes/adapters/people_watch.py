@@ -9,9 +9,9 @@ from std_msgs.msg import Header
 from mmec.laser.settings import HeadSettings
 from mmec.media.stream import Frame
 from mmec.msg import LaserState, People
-from mmec.nodes.base import LATCHED
-from mmec.nodes.convert import roi_message, seconds, time_message
-from mmec.nodes.parameters import declare
+from mmec.nodes.common.base import LATCHED
+from mmec.nodes.common.convert import roi_message, seconds, time_message
+from mmec.nodes.common.parameters import declare
 from mmec.people.detector import PeopleDetector
 from mmec.people.settings import PeopleSettings
 from mmec.runtime.settings import RuntimeSettings

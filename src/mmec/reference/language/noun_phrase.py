@@ -3,9 +3,9 @@
 from collections import deque
 from collections.abc import Callable
 
-from mmec.reference import lexicon
-from mmec.reference.chunks import Chunk
-from mmec.reference.expression import Kind, Referent, Step
+from mmec.reference.language import lexicon
+from mmec.reference.language.chunks import Chunk
+from mmec.reference.language.expression import Kind, Referent, Step
 
 _HEADS = ("word", "name", "one")
 _OPENERS = (*_HEADS, "article", "this", "number", "it", "viewer", "ordinal", "order")

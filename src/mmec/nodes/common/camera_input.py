@@ -14,10 +14,10 @@ from mmec.errors import InputError
 from mmec.media.encodings import decode_depth, decode_image, decode_intrinsics
 from mmec.media.settings import InputSettings
 from mmec.media.stream import Frame, info_topic
-from mmec.nodes.base import STEADY, NewestWorker
-from mmec.nodes.convert import seconds
-from mmec.nodes.health import health
-from mmec.nodes.parameters import declare
+from mmec.nodes.common.base import STEADY, NewestWorker
+from mmec.nodes.common.convert import seconds
+from mmec.nodes.common.health import health
+from mmec.nodes.common.parameters import declare
 
 _TYPES = {f"sensor_msgs/msg/{kind.__name__}": kind for kind in (Image, CompressedImage, CameraInfo)}
 _SILENCE_S = 10.0

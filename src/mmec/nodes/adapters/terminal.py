@@ -5,11 +5,11 @@ import sys
 import threading
 from typing import Any
 
-from mmec.nodes.convert import roi_box
-from mmec.nodes.observer import Observer
+from mmec.nodes.adapters.graph_client import GraphClient
+from mmec.nodes.common.convert import roi_box
 
 
-def converse(observer: Observer) -> None:
+def converse(observer: GraphClient) -> None:
     """Print what the robot says and publishes, and say each line that is typed."""
     observer.on_message = _print
     observer.wait_until_listening()
@@ -19,7 +19,7 @@ def converse(observer: Observer) -> None:
     print("Listening. Type what you would say; Ctrl-C ends.", flush=True)
 
 
-def _read(observer: Observer) -> None:
+def _read(observer: GraphClient) -> None:
     # A file of its own: Python cannot exit while a thread holds `sys.stdin`.
     with os.fdopen(os.dup(0), encoding="utf-8-sig", errors="replace") as lines:
         for line in filter(None, map(str.strip, lines)):

@@ -11,7 +11,7 @@ from rclpy.qos import qos_profile_sensor_data
 from mmec.errors import SettingError
 from mmec.geometry import Box
 from mmec.msg import Regions
-from mmec.nodes.convert import roi_box, seconds
+from mmec.nodes.common.convert import roi_box, seconds
 from mmec.regions.detectors import Detection
 
 _MAX_APART_S = 0.5

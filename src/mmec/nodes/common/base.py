@@ -20,8 +20,8 @@ from rclpy.signals import SignalHandlerOptions
 from mmec.errors import EXIT_REFUSED, MmecError
 from mmec.graph.nodes import NODES, parameters
 from mmec.graph.shared_memory import reclaim
-from mmec.nodes.health import health
-from mmec.nodes.parameters import refuse_misspelt
+from mmec.nodes.common.health import health
+from mmec.nodes.common.parameters import refuse_misspelt
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 OF_A_HOLD = QoSProfile(depth=3, durability=DurabilityPolicy.TRANSIENT_LOCAL)

@@ -8,8 +8,8 @@ import numpy as np
 from mmec.drawing import CHOICE, OTHER, draw, outline
 from mmec.geometry import Array, Box, Image
 from mmec.reference.grounding import Grounding, meaning
-from mmec.reference.oracle import Scene
 from mmec.reference.picture import Sight
+from mmec.reference.reasoning.oracle import Scene
 
 _PANEL_PX = 640
 _COLUMNS = 3

@@ -7,10 +7,10 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from mmec.geometry import Array, sigmoid
 from mmec.memory.names import MAX_NAME_CHARACTERS, name_key
-from mmec.reference import lexicon
-from mmec.reference.density import ground_density, raised
-from mmec.reference.expression import Kind
-from mmec.reference.graph import SceneGraph, Viewer, known, similar
+from mmec.reference.language import lexicon
+from mmec.reference.language.expression import Kind
+from mmec.reference.reasoning.density import ground_density, raised
+from mmec.reference.reasoning.graph import SceneGraph, Viewer, known, similar
 from mmec.reference.words import Words
 
 MAX_OBJECTS = 1000

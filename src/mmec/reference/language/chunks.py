@@ -7,8 +7,8 @@ from itertools import pairwise
 from typing import Any
 
 from mmec.memory.names import WORD, fold
-from mmec.reference import lexicon
-from mmec.reference.grammar import PATTERNS
+from mmec.reference.language import lexicon
+from mmec.reference.language.grammar import PATTERNS
 
 _LONGEST = 9  # words in a phrase or a name
 _BEFORE_NOUN = {"article", "this", "number", "ordinal", "word"}

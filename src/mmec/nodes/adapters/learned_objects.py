@@ -7,7 +7,7 @@ from typing import Any
 from rclpy.node import Node
 
 from mmec.msg import LearnedObject
-from mmec.nodes.base import STEADY
+from mmec.nodes.common.base import STEADY
 from mmec.srv import ListObjects
 
 _PERIOD_S = 1.0

@@ -23,7 +23,7 @@ from mmec.graph.processes import Processes
 from mmec.msg import Correction, DialogState
 
 
-class Observer(Node):
+class GraphClient(Node):
     """Keeps the conversation in `log`, as (time, topic, message), and can take part in it."""
 
     def __init__(self, processes: Processes, namespace: str, context: Context) -> None:
@@ -72,14 +72,14 @@ class Observer(Node):
 
 
 @contextmanager
-def observed(graph: Graph, output: IO[str] | None = None) -> Iterator[Observer]:
+def observed(graph: Graph, output: IO[str] | None = None) -> Iterator[GraphClient]:
     """Run the graph, with an observer in this process."""
     os.environ.update(graph.environment)
     context = Context()
     rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
     try:
         with Processes(graph, output=output) as processes:
-            observer = Observer(processes, graph.namespace, context)
+            observer = GraphClient(processes, graph.namespace, context)
             yield observer
             observer.destroy_node()
     finally:

@@ -1,7 +1,7 @@
 """What can be decided about a phrase's steps only once all of it has been read."""
 
-from mmec.reference import lexicon
-from mmec.reference.expression import Kind, Referent, Step
+from mmec.reference.language import lexicon
+from mmec.reference.language.expression import Kind, Referent, Step
 
 _OPPOSITE = {"left": "right", "front": "back", "top": "bottom", "near": "far", "big": "small"}
 _OPPOSITE |= {second: first for first, second in _OPPOSITE.items()}

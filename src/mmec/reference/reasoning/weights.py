@@ -6,9 +6,9 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from mmec.errors import ModelError
-from mmec.reference.machine import INITIAL, Weights
+from mmec.reference.reasoning.machine import INITIAL, Weights
 
-SHIPPED = Path(__file__).parents[1] / "assets" / "machine.safetensors"
+SHIPPED = Path(__file__).parents[2] / "assets" / "machine.safetensors"
 
 
 def load_weights(file: str = "") -> Weights:

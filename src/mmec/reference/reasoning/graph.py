@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from mmec.geometry import Array
-from mmec.reference.expression import Kind
+from mmec.reference.language.expression import Kind
 
 
 @dataclass(frozen=True, eq=False)

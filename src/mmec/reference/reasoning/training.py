@@ -10,10 +10,10 @@ from safetensors.numpy import save_file
 
 from mmec.errors import InputError
 from mmec.reference.grounder import Grounder
-from mmec.reference.machine import FITS, INITIAL, Machine, Weights
-from mmec.reference.oracle import OracleGraph, Scene
+from mmec.reference.reasoning.machine import FITS, INITIAL, Machine, Weights
+from mmec.reference.reasoning.oracle import OracleGraph, Scene
+from mmec.reference.reasoning.simulated import Case, cases
 from mmec.reference.settings import ReferenceSettings
-from mmec.reference.simulated import Case, cases
 from mmec.runtime.settings import RuntimeSettings
 
 SAMPLES = 104

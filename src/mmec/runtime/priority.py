@@ -10,7 +10,7 @@ from mmec.runtime.compiled import Cancelled, cancel_running
 Result = TypeVar("Result")
 
 
-class Turns:
+class Priority:
     """One user of the networks at a time."""
 
     def __init__(self) -> None:

@@ -6,7 +6,7 @@ from rclpy.node import Node
 from std_msgs.msg import Header
 
 from mmec.media.stream import Frame
-from mmec.nodes.domain_messages import sample_message
+from mmec.nodes.common.domain_messages import sample_message
 from mmec.pointing.gesture import Gesture
 from mmec.pointing.hold import Hold
 from mmec.srv import Look
@@ -14,7 +14,7 @@ from mmec.srv import Look
 _HOLDS, _FRAMES, _APART_S = 3, 3, 0.4
 
 
-class Lookout:
+class FrameService:
     def __init__(self, node: Node, header_of: Callable[[Frame], Header]) -> None:
         self._header_of = header_of
         self._newest: tuple[Frame, int] | None = None

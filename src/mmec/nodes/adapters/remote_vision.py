@@ -13,8 +13,8 @@ from std_msgs.msg import Header
 
 from mmec.errors import MmecError
 from mmec.geometry import Array, Box, Image
-from mmec.nodes.convert import jpeg_message, roi_message
-from mmec.nodes.domain_messages import frame_of, gesture_of, segment_of
+from mmec.nodes.common.convert import jpeg_message, roi_message
+from mmec.nodes.common.domain_messages import frame_of, gesture_of, segment_of
 from mmec.reference.picture import Sight
 from mmec.regions.survey import Segment
 from mmec.srv import Describe, Embed, Look, Survey
@@ -23,7 +23,7 @@ _PATIENCE_S = 60.0
 _LOOK_RETRIES = 30  # A command may come before the first frame has been tracked.
 
 
-class RemoteEyes:
+class RemoteVision:
     """Calls block, so the node needs another thread that spins. `check` may raise to end one."""
 
     def __init__(self, node: Node, check: Callable[[], None]) -> None:

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from mmec.reference import lexicon
-from mmec.reference.expression import Kind, Referent, Step
-from mmec.reference.graph import SceneGraph, Viewer
+from mmec.reference.language import lexicon
+from mmec.reference.language.expression import Kind, Referent, Step
+from mmec.reference.reasoning.graph import SceneGraph, Viewer
 
 Tensor = Any
 Weights = Mapping[str, Tensor]

@@ -11,18 +11,20 @@ from rclpy.node import Node
 
 from mmec.errors import MmecError
 from mmec.media.encodings import decode_image
-from mmec.nodes.base import reporting
-from mmec.nodes.convert import roi_box
-from mmec.nodes.domain_messages import segment_message
+from mmec.nodes.common.base import reporting
+from mmec.nodes.common.convert import roi_box
+from mmec.nodes.common.domain_messages import segment_message
 from mmec.regions.finder import RegionFinder
 from mmec.regions.survey import Surveyor
-from mmec.runtime.turns import Turns
+from mmec.runtime.priority import Priority
 from mmec.srv import Describe, Survey
 
 
 class SurveyService:
-    def __init__(self, node: Node, finder: Callable[[], RegionFinder | None], turns: Turns) -> None:
-        self._current, self._turns = finder, turns
+    def __init__(
+        self, node: Node, finder: Callable[[], RegionFinder | None], priority: Priority
+    ) -> None:
+        self._current, self._priority = finder, priority
         # Weak, so that a deactivated node releases its models.
         self._surveyors: WeakKeyDictionary[RegionFinder, Surveyor] = WeakKeyDictionary()
         group = MutuallyExclusiveCallbackGroup()
@@ -34,7 +36,7 @@ class SurveyService:
     def _survey(self, request: Any, response: Any) -> None:
         finder, image = self._finder(), decode_image(request.image)
         surveyor = self._surveyors.setdefault(
-            finder, Surveyor(finder.sam, finder.detector, self._turns)
+            finder, Surveyor(finder.sam, finder.detector, self._priority)
         )
         side = isqrt(len(request.changed))
         changed = np.reshape(request.changed[: side * side], (side, side)) > 0 if side else None
@@ -46,7 +48,7 @@ class SurveyService:
 
     def _describe(self, request: Any, response: Any) -> None:
         image, box = decode_image(request.image), roi_box(request.roi)
-        feature = self._turns.last(lambda: self._finder().encoder.encode(image, [box]))
+        feature = self._priority.last(lambda: self._finder().encoder.encode(image, [box]))
         response.feature.frombytes(feature.tobytes())
 
     def _finder(self) -> RegionFinder:

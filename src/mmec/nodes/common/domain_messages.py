@@ -10,7 +10,7 @@ from mmec import msg
 from mmec.geometry import Array, Box
 from mmec.media.encodings import decode_depth, decode_image, decode_intrinsics
 from mmec.media.stream import Frame
-from mmec.nodes.convert import image_message, info_message, roi_box, roi_message, seconds
+from mmec.nodes.common.convert import image_message, info_message, roi_box, roi_message, seconds
 from mmec.pointing.gesture import Gesture
 from mmec.regions.region import Region
 from mmec.regions.survey import Segment

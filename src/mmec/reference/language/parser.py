@@ -5,13 +5,13 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from mmec.errors import InputError
-from mmec.reference import lexicon
-from mmec.reference.chunks import Chunk, chunks
-from mmec.reference.english import load_parser
-from mmec.reference.expression import Expression, Kind, Referent, Step
-from mmec.reference.grammar import GOING, LOOKING, PLACING
-from mmec.reference.noun_phrase import NounPhrases
-from mmec.reference.settling import settle
+from mmec.reference.language import lexicon
+from mmec.reference.language.chunks import Chunk, chunks
+from mmec.reference.language.english import load_parser
+from mmec.reference.language.expression import Expression, Kind, Referent, Step
+from mmec.reference.language.grammar import GOING, LOOKING, PLACING
+from mmec.reference.language.noun_phrase import NounPhrases
+from mmec.reference.language.whole_phrase import settle
 
 MAX_CHARACTERS = 1000
 

@@ -21,9 +21,9 @@ from mmec.errors import INTERRUPTED
 from mmec.geometry import Box, Image
 from mmec.media.encodings import decode_image
 from mmec.msg import Correction, Reference, Regions
-from mmec.nodes.base import LATCHED
-from mmec.nodes.convert import image_message, jpeg_message, roi_message
-from mmec.nodes.domain_messages import gesture_of, region_of
+from mmec.nodes.common.base import LATCHED
+from mmec.nodes.common.convert import image_message, jpeg_message, roi_message
+from mmec.nodes.common.domain_messages import gesture_of, region_of
 from mmec.regions.region import Region
 from mmec.srv import Ground, Parse, PointLaser, Resolve, Teach, Understand
 

@@ -12,17 +12,17 @@ from std_msgs.msg import Header
 
 from mmec.geometry import Box, Image
 from mmec.msg import DialogState
-from mmec.nodes.convert import image_message, roi_box, time_message
-from mmec.nodes.observer import Observer
+from mmec.nodes.adapters.graph_client import GraphClient
+from mmec.nodes.common.convert import image_message, roi_box, time_message
 
 COMMAND, CORRECTION = "bring me forky", "no, I meant this one"
 _PATIENCE_S = 30.0
 
 
-class Performer:
+class ScriptedPerson:
     """`show` gives the picture of each frame, and `pack` its message."""
 
-    def __init__(self, observer: Observer, image: Image) -> None:
+    def __init__(self, observer: GraphClient, image: Image) -> None:
         self.observer = observer
         self.show: Callable[[], Image] = lambda: image
         self.pack: Callable[[Header, Image], Any] = image_message

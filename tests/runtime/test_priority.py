@@ -6,13 +6,13 @@ from mmec.geometry import Box
 from mmec.regions.sam import Sam
 from mmec.runtime.compiled import cancel_running
 from mmec.runtime.pretrained import SAM
+from mmec.runtime.priority import Priority
 from mmec.runtime.settings import RuntimeSettings
-from mmec.runtime.turns import Turns
 from support.demo import pointing_frame
 
 
 def test_urgent_work_cuts_a_run_short_and_both_get_the_right_result():
-    sam, turns = Sam.load(SAM, 512, RuntimeSettings(device="cpu")), Turns()
+    sam, priority = Sam.load(SAM, 512, RuntimeSettings(device="cpu")), Priority()
     image, areas = pointing_frame().image, [Box(0, 0, 640, 480), Box(0, 0, 300, 300)]
     expected = [sam.view(image, area).looks for area in areas]
     began, events, patient = threading.Event(), [], []
@@ -24,10 +24,10 @@ def test_urgent_work_cuts_a_run_short_and_both_get_the_right_result():
             view = sam.view(image, areas[0])
         return view
 
-    thread = threading.Thread(target=lambda: patient.append(turns.last(job)))
+    thread = threading.Thread(target=lambda: patient.append(priority.last(job)))
     thread.start()
     began.wait()
-    with turns.first():
+    with priority.first():
         events.append("urgent")
         urgent = sam.view(image, areas[1])
     thread.join()

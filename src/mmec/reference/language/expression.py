@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from mmec.reference import lexicon
-from mmec.reference.grammar import FETCHING
+from mmec.reference.language import lexicon
+from mmec.reference.language.grammar import FETCHING
 
 
 class Kind(StrEnum):

@@ -1,0 +1,1 @@
+"""What all nodes share: their life cycle, parameters, health, camera input and conversions."""

@@ -1,0 +1,1 @@
+"""Scene graphs, and the neural state machine that reasons over them."""
