@@ -7,7 +7,7 @@ from mmec.memory.looks import LookEncoder, crop_file
 from mmec.memory.memory import MAX_REFUSED, MAX_VIEWS, Entry, Memory
 from mmec.memory.store import Store
 from mmec.reference.settings import ReferenceSettings
-from mmec.regions.survey import filled
+from mmec.regions.region import Region
 from mmec.runtime.settings import RuntimeSettings
 from support.demo import CASE, resting_frame
 from support.looks import TextEncoder, crop
@@ -54,7 +54,7 @@ def test_a_refused_look_alike_is_not_taken_for_the_object(memory):
 def test_the_same_shape_in_another_colour_is_another_object():
     encoder = LookEncoder(ReferenceSettings().look_model, RuntimeSettings())
     memory, red = Memory(Store(None), encoder), resting_frame().image
-    mug = filled(
+    mug = Region(
         next(Box(*o["box"]) for o in CASE["objects"] if o["name"] == "mug").grown(-6), (0, 0)
     )
     memory.teach("mine", [crop_file(red, mug)])

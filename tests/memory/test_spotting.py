@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 from mmec.geometry import Box
 from mmec.memory.looks import crop_file
 from mmec.memory.spotting import MAX_SPOTS, spots
-from mmec.regions.survey import filled
+from mmec.regions.region import Region
 from support.demo import TOY, resting_frame
 
 
 @pytest.fixture(scope="module")
 def toy():
-    return crop_file(resting_frame().image, filled(TOY.grown(-4), TOY.center))
+    return crop_file(resting_frame().image, Region(TOY.grown(-4), TOY.center))
 
 
 @pytest.mark.parametrize(("scale", "light"), [(1, 1), (0.5, 1), (4, 1), (1, 0.8)])

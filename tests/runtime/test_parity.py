@@ -8,7 +8,7 @@ from mmec.geometry import Box
 from mmec.memory.looks import LookEncoder
 from mmec.pipeline.pipeline import Pipeline
 from mmec.regions import sam, siglip
-from mmec.regions.survey import filled
+from mmec.regions.region import Region
 from mmec.runtime.eager import torch_network
 from mmec.runtime.pretrained import DINO, SAM
 from mmec.runtime.settings import RuntimeSettings
@@ -45,7 +45,7 @@ def test_siglip_gives_the_same_text_features():
 
 
 def test_dino_gives_the_same_look():
-    image, segment = pointing_frame().image, filled(BOXES[0], BOXES[0].center)
+    image, segment = pointing_frame().image, Region(BOXES[0], BOXES[0].center)
     fast, exact = (
         LookEncoder(DINO, runtime).of_segment(image, segment) for runtime in (CPU, REFERENCE)
     )

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from mmec.correction.backbone import MASKED
 from mmec.correction.inputs import PHRASES
-from mmec.regions.siglip import FEATURE_SIZE
+from mmec.regions.region import FEATURE_SIZE
 
 EVIDENCE_SIZE = 128
 _SIGLIP_SCALE = 100.0

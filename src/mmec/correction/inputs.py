@@ -8,8 +8,7 @@ import numpy as np
 
 from mmec.correction.prompt import Prompt, Span
 from mmec.geometry import Array
-from mmec.regions.region import Region
-from mmec.regions.siglip import FEATURE_SIZE
+from mmec.regions.region import FEATURE_SIZE, Region
 
 MAX_REGIONS = 36
 PHRASES = 3  # The name, a rival name from the first utterance, and the description.

@@ -15,7 +15,7 @@ from mmec.correction.backbone import MASKED, Backbone
 from mmec.correction.evidence import EVIDENCE_SIZE, Evidence
 from mmec.correction.inputs import BOX_SIZE, MAX_REGIONS, PARTS, PHRASES, RIVAL_MARK
 from mmec.correction.meaning import Act
-from mmec.regions.siglip import FEATURE_SIZE
+from mmec.regions.region import FEATURE_SIZE
 from mmec.runtime.eager import EVERY_LAYER, Blueprint
 
 _VOCABULARY = "evidence.vocabulary"

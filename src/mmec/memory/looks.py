@@ -10,7 +10,7 @@ import numpy as np
 from mmec.errors import InputError
 from mmec.geometry import Array, Image, unit
 from mmec.media.encodings import decode_picture
-from mmec.regions.survey import Segment
+from mmec.regions.region import Region
 from mmec.runtime.hub import model_folder
 from mmec.runtime.networks import Network, Recipe, load
 from mmec.runtime.settings import RuntimeSettings
@@ -28,7 +28,7 @@ def look_recipe(source: str) -> Recipe:
     return Recipe("mmec.memory.dino_torch:dino", source, {"side_px": SIDE_PX})
 
 
-def cut_out(image: Image, segment: Segment) -> Array:
+def cut_out(image: Image, segment: Region) -> Array:
     """The object alone, in the middle of a square: BGRA, with nothing of what is round it."""
     patch = segment.box.cut(image)
     scale = (SIDE_PX - 2 * _MARGIN_PX) / max(patch.shape[:2])
@@ -47,7 +47,7 @@ def cut_out(image: Image, segment: Segment) -> Array:
     return crop
 
 
-def crop_file(image: Image, segment: Segment) -> bytes:
+def crop_file(image: Image, segment: Region) -> bytes:
     """The cut-out as WebP, as the store keeps it."""
     return cv2.imencode(".webp", cut_out(image, segment), [cv2.IMWRITE_WEBP_QUALITY, 90])[
         1
@@ -80,7 +80,7 @@ class LookEncoder:
         """Compile the network now, and not in the middle of a lesson."""
         self._look(np.zeros((SIDE_PX, SIDE_PX, 4), np.uint8))
 
-    def of_segment(self, image: Image, segment: Segment) -> Array:
+    def of_segment(self, image: Image, segment: Region) -> Array:
         return self._look(cut_out(image, segment))
 
     def of_crops(self, files: Sequence[bytes]) -> Array:

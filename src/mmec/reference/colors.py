@@ -4,14 +4,14 @@ import cv2
 import numpy as np
 
 from mmec.geometry import Array, Image, sigmoid
-from mmec.regions.survey import Segment
+from mmec.regions.region import Region
 
 _HUES = {"red": (342, 14), "orange": (14, 40), "yellow": (40, 68), "green": (68, 175)}
 _HUES |= {"blue": (175, 252), "purple": (252, 305), "pink": (305, 342)}  # from and to, in degrees
 _SIDE = 20
 
 
-def color_shares(image: Image, segment: Segment) -> dict[str, float]:
+def color_shares(image: Image, segment: Region) -> dict[str, float]:
     patch = cv2.resize(segment.box.cut(image), (_SIDE, _SIDE), interpolation=cv2.INTER_AREA)
     weights = cv2.blur(cv2.resize(segment.mask.astype(np.float32), (_SIDE, _SIDE)), (3, 3)) ** 2
     hsv = cv2.cvtColor(patch.astype(np.float32) / 255, cv2.COLOR_BGR2HSV)

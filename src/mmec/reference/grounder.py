@@ -22,8 +22,8 @@ from mmec.reference.reasoning.weights import load_weights
 from mmec.reference.settings import ReferenceSettings
 from mmec.reference.spotter import LIKELY, UNMISTAKABLE, Spotter
 from mmec.reference.words import Words
-from mmec.regions.region import Region
-from mmec.regions.siglip import FEATURE_SIZE, TextEncoder
+from mmec.regions.region import FEATURE_SIZE, Region
+from mmec.regions.siglip import TextEncoder
 from mmec.runtime.settings import RuntimeSettings
 
 _SURE = 0.6

@@ -13,7 +13,8 @@ from mmec.memory.looks import LookEncoder
 from mmec.memory.spotting import spots
 from mmec.reference.language import lexicon
 from mmec.regions.finder import RegionFinder
-from mmec.regions.survey import TWIN_IOU, Segment, Surveyor, cells_of, touches
+from mmec.regions.region import Region
+from mmec.regions.survey import TWIN_IOU, Surveyor, cells_of, touches
 
 _CELLS = 64
 _CHANGED_LEVELS = 16
@@ -24,9 +25,9 @@ _SPOTTED_NAMES = 32
 class Vision(Protocol):
     """SAM and SigLIP's image tower, which may be in another process."""
 
-    def survey(self, image: Image, changed: Array | None) -> list[Segment]: ...
+    def survey(self, image: Image, changed: Array | None) -> list[Region]: ...
 
-    def outline(self, image: Image, boxes: Sequence[Box]) -> list[Segment]: ...
+    def outline(self, image: Image, boxes: Sequence[Box]) -> list[Region]: ...
 
     def describe(self, image: Image, box: Box) -> Array: ...
 
@@ -47,7 +48,7 @@ class OwnVision(Surveyor):
 class Thing:
     """Its SigLIP `feature` and its DINOv2 `look` are computed when they are first needed."""
 
-    segment: Segment
+    segment: Region
     feature: Array | None = None
     look: Array | None = None
 
@@ -71,7 +72,7 @@ class Inventory:
         self,
         vision: Vision,
         encoder: LookEncoder,
-        survey: Callable[[Image, Array | None], list[Segment]] | None = None,
+        survey: Callable[[Image, Array | None], list[Region]] | None = None,
     ) -> None:
         self._vision, self._encoder, self._survey = vision, encoder, survey or vision.survey
         self.like: Callable[[bytes], Inventory] = lru_cache(_SPOTTED_NAMES)(
@@ -124,7 +125,7 @@ class Inventory:
         return changed if changed.mean() < 0.5 else None
 
 
-def _spot(vision: Vision, crop: bytes, image: Image, changed: Array | None) -> list[Segment]:
+def _spot(vision: Vision, crop: bytes, image: Image, changed: Array | None) -> list[Region]:
     boxes = [box for box in spots(image, crop) if touches(changed, box, image)]
     return [each for each in vision.outline(image, boxes) if each.outlined] if boxes else []
 

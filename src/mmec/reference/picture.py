@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -22,7 +22,7 @@ from mmec.reference.support import arm_track, find_support
 from mmec.reference.words import Words
 from mmec.regions import fan
 from mmec.regions.region import SAME_OBJECT_IOU, Region
-from mmec.regions.survey import cells_of, filled
+from mmec.regions.survey import cells_of
 
 _GRID = 96
 _FORESHORTENING = 1.5  # A step away from the camera looks shorter than one to the side.
@@ -56,7 +56,7 @@ def with_regions(things: Sequence[Thing], regions: Sequence[Region]) -> list[Thi
     best = max((region.prior for region in regions), default=0.0)
     return [*things] + [
         Thing(
-            filled(region.box, region.anchor, 0.2 + 0.7 * region.prior / best),
+            replace(region, objectness=0.2 + 0.7 * region.prior / best),
             region.feature if region.feature.any() else None,
         )
         for region in regions

@@ -1,6 +1,7 @@
 """From a frame and a gesture to the regions that VL-T5 chooses among."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,10 +11,10 @@ from mmec.pointing.gesture import Gesture
 from mmec.regions import fan, prior
 from mmec.regions.detectors import Detection, load_detector
 from mmec.regions.proposals import Proposal, from_boxes, from_points, person_mask
-from mmec.regions.region import SAME_OBJECT_IOU, Region
+from mmec.regions.region import FEATURE_SIZE, SAME_OBJECT_IOU, Region
 from mmec.regions.sam import Sam, View
 from mmec.regions.settings import RegionSettings
-from mmec.regions.siglip import FEATURE_SIZE, RegionEncoder
+from mmec.regions.siglip import RegionEncoder
 from mmec.runtime.settings import RuntimeSettings
 
 
@@ -52,7 +53,7 @@ class RegionFinder:
             feature = np.zeros(FEATURE_SIZE, np.float32)
             if len(regions) < settings.max_features and share >= least:
                 [feature] = self.encoder.encode(frame.image, [proposal.box])
-            regions.append(Region(proposal.box, proposal.anchor, share, feature))
+            regions.append(replace(proposal.region(), prior=share, feature=feature))
         return regions
 
     def _propose(

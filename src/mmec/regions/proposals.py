@@ -10,6 +10,7 @@ from mmec.geometry import Array, Box, Point
 from mmec.pointing.gesture import Gesture
 from mmec.regions import fan
 from mmec.regions.detectors import Detection
+from mmec.regions.region import Region
 from mmec.regions.sam import BOX_END, BOX_START, FOREGROUND, View
 
 _ROUNDS = 2
@@ -30,6 +31,10 @@ class Proposal:
     quality: float
     stability: float
     level: int
+
+    def region(self) -> Region:
+        x, y, width, height = cv2.boundingRect(self.mask.view(np.uint8))
+        return Region(self.box, self.anchor, mask=self.mask[y : y + height, x : x + width].copy())
 
 
 def person_mask(view: View, gesture: Gesture) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from mmec.geometry import Array, Box, Image
+from mmec.regions.region import FEATURE_SIZE
 from mmec.runtime.hub import model_folder
 from mmec.runtime.networks import Recipe, load
 from mmec.runtime.pretrained import SIGLIP
@@ -15,7 +16,7 @@ from mmec.runtime.settings import RuntimeSettings
 
 CROP_PX = 224
 TEXT_TOKENS = 64
-FEATURE_SIZE = 768
+
 _CONTEXT = 0.08  # Of a box's longer side, added on each side.
 
 

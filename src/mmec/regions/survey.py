@@ -1,14 +1,15 @@
 """Every object in a picture: SAM's masks for prompts spread over all that looks different."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
-from mmec.geometry import Array, Box, Image, Point
+from mmec.geometry import Array, Box, Image
 from mmec.regions.detectors import Detection, Detector
 from mmec.regions.proposals import Proposal, masks_to_proposals, shrunk
+from mmec.regions.region import Region
 from mmec.regions.sam import BOX_END, BOX_START, FOREGROUND, Sam, View
 from mmec.runtime.priority import Priority
 
@@ -22,27 +23,6 @@ _MIN_DETECTION = 0.4
 _GUESSED = 0.6  # The objectness of a box that only the detector found.
 
 
-@dataclass(frozen=True, eq=False)
-class Segment:
-    """`mask` is a small grid of booleans, stretched over `box`, and `anchor` a pixel well inside.
-
-    `objectness` is how likely this is one whole object, not a part or the background. `name` is
-    its class, from a detector that gives one, and `guess` a class that needs checking.
-    """
-
-    box: Box
-    anchor: Point
-    mask: Array
-    objectness: float
-    name: str = ""
-    guess: str = ""
-
-    @property
-    def outlined(self) -> bool:
-        """False for a bare box."""
-        return self.mask.size > 1
-
-
 class Surveyor:
     """Each run of a network gives way to whatever comes first in `priority`."""
 
@@ -50,7 +30,7 @@ class Surveyor:
         self._sam, self._detector, self._priority = sam, detector, priority or Priority()
         self._last: tuple[Image, View] | None = None
 
-    def survey(self, image: Image, changed: Array | None = None) -> list[Segment]:
+    def survey(self, image: Image, changed: Array | None = None) -> list[Region]:
         """The likeliest objects first. `changed`, a coarse mask, limits where to prompt.
 
         After at most `MAX_SEGMENTS` with an outline come bare boxes that have a guess.
@@ -67,11 +47,11 @@ class Surveyor:
         segments = _whole_objects(proposals, detections)
         return segments + _overlooked(detections, segments)
 
-    def outline(self, image: Image, boxes: Sequence[Box]) -> list[Segment]:
+    def outline(self, image: Image, boxes: Sequence[Box]) -> list[Region]:
         """The object in each box; the whole box where SAM finds none that fills it."""
         view = self._view(image)
         found = [(box, self._in_box(view, box)) for box in boxes]
-        return [_segment(best[0], 1.0) if best else filled(box, box.center) for box, best in found]
+        return [best[0].region() if best else Region(box, box.center) for box, best in found]
 
     def _in_box(self, view: View, box: Box) -> list[Proposal]:
         corners, labels = np.reshape(box, (1, 2, 2)), np.array([[BOX_START, BOX_END]])
@@ -144,11 +124,6 @@ class Surveyor:
         return self._decode(view, prompts, np.full((len(points), 1), FOREGROUND)) if points else []
 
 
-def filled(box: Box, anchor: Point, objectness: float = 1.0) -> Segment:
-    """The segment of an object whose outline is not known."""
-    return Segment(box, anchor, np.ones((1, 1), bool), objectness)
-
-
 def cells_of(box: Box, image: Image, cells: int) -> Box:
     """The box on a square grid that is stretched over the picture."""
     return Box(*(np.divide(box, image.shape[1::-1] * 2) * cells))
@@ -159,11 +134,11 @@ def touches(changed: Array | None, box: Box, image: Image) -> bool:
     return changed is None or bool(cells_of(box, image, len(changed)).cut(changed).any())
 
 
-def main_object(segments: Sequence[Segment], size: tuple[int, int]) -> Segment | None:
+def main_object(segments: Sequence[Region], size: tuple[int, int]) -> Region | None:
     """What a photo of `size` (width, height) was taken of: whole, large and central."""
     area = size[0] * size[1]
 
-    def merit(segment: Segment) -> float:
+    def merit(segment: Region) -> float:
         off_centre = np.linalg.norm(np.divide(segment.box.center, size) - 0.5)
         share = min(segment.box.area * segment.mask.mean() / area, 0.2)
         share *= 1.001 - min(segment.box.area / area, 1) ** 4  # Not the whole picture.
@@ -172,7 +147,7 @@ def main_object(segments: Sequence[Segment], size: tuple[int, int]) -> Segment |
     return max((each for each in segments if each.outlined), key=merit, default=None)
 
 
-def _whole_objects(proposals: list[Proposal], detections: Sequence[Detection]) -> list[Segment]:
+def _whole_objects(proposals: list[Proposal], detections: Sequence[Detection]) -> list[Region]:
     """SAM doubts its masks of large objects, so other prompts and the detector vouch for them."""
     groups: list[list[Proposal]] = []
     for proposal in sorted(proposals, key=lambda each: -each.quality - 0.5 * each.stability):
@@ -199,27 +174,26 @@ def _whole_objects(proposals: list[Proposal], detections: Sequence[Detection]) -
     merit = objectness * np.minimum(cells / 16, 1)
     best = [i for i in np.argsort(-merit)[:MAX_SEGMENTS] if merit[i] > _MIN_OBJECTNESS]
     return [
-        replace(_segment(kept[i], objectness[i]), name=seen[i].name, guess=seen[i].guess)
+        replace(
+            kept[i].region(),
+            objectness=float(objectness[i]),
+            name=seen[i].name,
+            guess=seen[i].guess,
+        )
         for i in best
     ]
 
 
-def _overlooked(detections: Sequence[Detection], segments: Sequence[Segment]) -> list[Segment]:
+def _overlooked(detections: Sequence[Detection], segments: Sequence[Region]) -> list[Region]:
     """What the detector has a guess for, though SAM made no whole object of it."""
-    found: list[Segment] = []
+    found: list[Region] = []
     for box, _, _, guess in detections:
         others = (each for each in (*segments, *found) if each.guess == guess)
         if guess and box.area > 4 and all(box.iou(each.box) < 0.5 for each in others):
-            found.append(replace(filled(box, box.center, _GUESSED), guess=guess))
+            found.append(Region(box, box.center, objectness=_GUESSED, guess=guess))
     return found[:MAX_SEGMENTS]
 
 
 def _detection(box: Box, detections: Sequence[Detection]) -> Detection:
     fitting = (each for each in detections if each.box.iou(box) > 0.6)
     return max(fitting, key=lambda each: each.score, default=Detection(box, 0.0))
-
-
-def _segment(proposal: Proposal, objectness: float) -> Segment:
-    x, y, width, height = cv2.boundingRect(proposal.mask.view(np.uint8))
-    mask = proposal.mask[y : y + height, x : x + width].copy()
-    return Segment(proposal.box, proposal.anchor, mask, float(objectness))

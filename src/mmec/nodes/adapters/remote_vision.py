@@ -16,7 +16,7 @@ from mmec.geometry import Array, Box, Image
 from mmec.nodes.common.convert import jpeg_message, roi_message
 from mmec.nodes.common.domain_messages import frame_of, gesture_of, segment_of
 from mmec.reference.picture import Sight
-from mmec.regions.survey import Segment
+from mmec.regions.region import Region
 from mmec.srv import Describe, Embed, Look, Survey
 
 _PATIENCE_S = 60.0
@@ -38,12 +38,12 @@ class RemoteVision:
         hold = [(frame_of(sample), gesture_of(sample.gesture)) for sample in reply.hold]
         return Sight(frame_of(reply.newest), hold), reply.newest.image.header
 
-    def survey(self, image: Image, changed: Array | None) -> list[Segment]:
+    def survey(self, image: Image, changed: Array | None) -> list[Region]:
         request = Survey.Request(image=jpeg_message(Header(), image))
         request.changed.frombytes(b"" if changed is None else changed.tobytes())
         return [segment_of(each) for each in self._call(self._survey, request).segments]
 
-    def outline(self, image: Image, boxes: Sequence[Box]) -> list[Segment]:
+    def outline(self, image: Image, boxes: Sequence[Box]) -> list[Region]:
         request = Survey.Request(image=jpeg_message(Header(), image))
         request.boxes = [roi_message(box) for box in boxes]
         return [segment_of(each) for each in self._call(self._survey, request).segments]

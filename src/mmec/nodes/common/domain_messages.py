@@ -13,7 +13,6 @@ from mmec.media.stream import Frame
 from mmec.nodes.common.convert import image_message, info_message, roi_box, roi_message, seconds
 from mmec.pointing.gesture import Gesture
 from mmec.regions.region import Region
-from mmec.regions.survey import Segment
 
 
 def gesture_message(gesture: Gesture) -> msg.Gesture:
@@ -77,7 +76,7 @@ def frame_of(sample: msg.HoldSample) -> Frame:
     return Frame(decode_image(sample.image), stamp_s, depth, decode_intrinsics(sample.camera_info))
 
 
-def segment_message(segment: Segment) -> msg.Segment:
+def segment_message(segment: Region) -> msg.Segment:
     return msg.Segment(
         box=np.array(segment.box, np.float32),
         anchor=np.array(segment.anchor, np.float32),
@@ -89,8 +88,15 @@ def segment_message(segment: Segment) -> msg.Segment:
     )
 
 
-def segment_of(message: msg.Segment) -> Segment:
+def segment_of(message: msg.Segment) -> Region:
     mask = np.reshape(message.mask, (-1, message.columns)) > 0
     x, y = message.anchor.tolist()
     box = Box(*message.box.tolist())
-    return Segment(box, (x, y), mask, message.objectness, message.name, message.guess)
+    return Region(
+        box,
+        (x, y),
+        mask=mask,
+        objectness=message.objectness,
+        name=message.name,
+        guess=message.guess,
+    )
