@@ -12,10 +12,10 @@ from mmec.cli.main import main
 from mmec.evaluation.cases import load_cases
 from mmec.evaluation.outcome import Stage
 from mmec.evaluation.runner import Evaluator
+from mmec.media.bag_writer import open_bag
 from mmec.media.sources import frames
 from mmec.pipeline.pipeline import Pipeline
 from mmec.pointing.sampling import Strategy
-from mmec.simulation.bag import open_bag
 
 DEMO = files("mmec") / "assets" / "demo"
 CASE = json.loads((DEMO / "cases.jsonl").read_text())

@@ -17,6 +17,7 @@ from mmec.benchmarks import crowded_store
 from mmec.benchmarks.speed import Row, demo_case, key_image, noisy, timed
 from mmec.errors import MmecError
 from mmec.geometry import Box, Image
+from mmec.media.bag_writer import open_bag
 from mmec.media.sources import frames, save_picture
 from mmec.memory.store import Store
 from mmec.nodes.adapters.graph_client import observed, private_graph
@@ -24,7 +25,6 @@ from mmec.pipeline.files import Files
 from mmec.pipeline.pipeline import Pipeline
 from mmec.reference.settings import ReferenceSettings
 from mmec.runtime.settings import RuntimeSettings
-from mmec.simulation.bag import open_bag
 from mmec.srv import Forget, Ground, ListObjects
 from mmec.testing.scripted_person import COMMAND, CORRECTION, ScriptedPerson
 

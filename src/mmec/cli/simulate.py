@@ -11,7 +11,7 @@ from tqdm import trange
 
 from mmec.cli.options import add_json
 from mmec.errors import InputError, MmecError, SettingError
-from mmec.simulation.settings import RecordingSettings
+from mmec.simulation.settings import MOTIONS, RecordingSettings
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -32,6 +32,17 @@ def configure(parser: ArgumentParser) -> None:
         metavar="N",
         help="record depth with every Nth frame (default: %(default)s)",
     )
+    parser.add_argument(
+        "--motion",
+        choices=MOTIONS,
+        default="still",
+        help="what happens before the yes (default: %(default)s)",
+    )
+    parser.add_argument("--no-depth", action="store_true", help="record colour alone")
+    parser.add_argument("--tf", action="store_true", help="record the camera's pose on /tf")
+    parser.add_argument(
+        "--robot-choice", action="store_true", help="record a wrong object on /robot_choice"
+    )
     instead = parser.add_mutually_exclusive_group()
     instead.add_argument("--demo", action="store_true", help="write the fixed demo bag instead")
     instead.add_argument(
@@ -41,9 +52,16 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    settings = RecordingSettings(fps=args.fps, depth_every=args.depth_every)
+    settings = RecordingSettings(
+        fps=args.fps, depth_every=args.depth_every, depth=not args.no_depth, tf=args.tf
+    )
     if args.count < 1 or args.seed < 0:
         raise SettingError("--count must be at least 1, and --seed at least 0.")
+    of_bags = args.motion != "still" or args.no_depth or args.tf or args.robot_choice
+    if of_bags and (args.demo or args.stills):
+        raise SettingError(
+            "--motion, --no-depth, --tf and --robot-choice do not go with --demo or --stills."
+        )
     _check_installed()
     try:
         if args.out.exists() and any(args.out.iterdir()):
@@ -76,5 +94,8 @@ def _write(args: Namespace, settings: RecordingSettings) -> Path:
     numbers = trange(args.count, unit="scene", disable=None)
     if args.stills:
         return write_stills(args.out, (random_still((args.seed, n), catalog) for n in numbers))
-    cases = (record_random(args.out, args.seed, n, catalog, settings) for n in numbers)
+    cases = (
+        record_random(args.out, args.seed, n, catalog, settings, args.motion, args.robot_choice)
+        for n in numbers
+    )
     return write_cases(args.out, cases)

@@ -52,8 +52,13 @@ class Manner:
 
     def raised(self, time_s: float) -> float:
         """From 0 at rest to 1 in the hold, on a path of least jerk."""
-        t = np.clip(min(time_s - self.start_s, self.end_s - time_s) / self.rise_s, 0, 1)
-        return float(t**3 * (10 - 15 * t + 6 * t**2))
+        return least_jerk(min(time_s - self.start_s, self.end_s - time_s) / self.rise_s)
+
+
+def least_jerk(share: float) -> float:
+    """The share of the way that is covered in this share of the time."""
+    t = np.clip(share, 0, 1)
+    return float(t**3 * (10 - 15 * t + 6 * t**2))
 
 
 def random_manner(rng: Generator) -> Manner:
@@ -88,6 +93,9 @@ class Actor:
     action: Action
     goal: Array
     manner: Manner
+
+    def moves(self, time_s: float) -> bool:
+        return self.action != "resting" and self.manner.raised(time_s) > 0
 
     def mesh(self, time_s: float) -> Mesh:
         return self.pose(time_s).skin(self.clothed)

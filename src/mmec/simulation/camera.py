@@ -26,6 +26,11 @@ class Camera:
     ) -> "Camera":
         return cls(intrinsics, position, axes_along(point - position, np.array([roll, 0, 1.0])))
 
+    @property
+    def place(self) -> bytes:
+        """The same for cameras that stand and look alike."""
+        return bytes(np.vstack([self.rotation, self.position]).round(9) + 0.0)
+
     def optical(self, points: Array) -> Array:
         return np.asarray((points - self.position) @ self.rotation.T)
 
@@ -55,8 +60,8 @@ class Sensor:
         grain = rng.normal(0, noise, (2 * height, width, 1)).repeat(3, axis=2)
         self._grain, self._rng = np.rint(grain).astype(np.int8), rng
 
-    def expose(self, image: Image) -> Image:
-        row = self._rng.integers(len(image))
+    def expose(self, image: Image, rng: Generator | None = None) -> Image:
+        row = (rng or self._rng).integers(len(image))
         dimmed = cv2.multiply(image, self._vignette, scale=1 / 255)
         return cv2.add(dimmed, self._grain[row : row + len(image)], dtype=cv2.CV_8U)
 

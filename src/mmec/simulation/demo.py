@@ -3,7 +3,6 @@
 The toy is far enough from the person, and from the picture's edge, for the laser to light it.
 """
 
-from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,10 +14,11 @@ from mmec.simulation.actor import Actor, random_manner
 from mmec.simulation.body import make_body
 from mmec.simulation.camera import Camera
 from mmec.simulation.clothes import HAIRS, TROUSERS, Outfit, dress
+from mmec.simulation.film import Film
 from mmec.simulation.recorder import record
 from mmec.simulation.renderer import Light
 from mmec.simulation.room import Surface, make_room
-from mmec.simulation.scene import Scene, Stage, seen_things
+from mmec.simulation.scene import Scene
 from mmec.simulation.script import Script
 from mmec.simulation.settings import RecordingSettings
 from mmec.simulation.things import OwnShapes
@@ -70,7 +70,6 @@ def record_demo(out: Path) -> dict[str, Any]:
     """Write the bag `out/bag`, and return its case."""
     scene = demo_scene()
     later = replace(scene, things=[scene.things[0].placed(*MOVED), *scene.things[1:]])
-    view = deepcopy(Stage(later).view(0))
-    rng = np.random.default_rng(0)
-    case = record(out / "bag", Stage(scene), SCRIPT, SETTINGS, rng, (view, SCRIPT.u1))
-    return case | {"moved_box": seen_things(later, view)[0].box}
+    shot = Film(later).shot(0)
+    case = record(out / "bag", Film(scene), SCRIPT, SETTINGS, sequel=(shot, SCRIPT.u1))
+    return case | {"moved_box": shot.seen[0].box}

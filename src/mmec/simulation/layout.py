@@ -29,8 +29,8 @@ def random_stage(
     rng: Generator, catalog: Catalog, action: Action, size: tuple[int, int] = (640, 480)
 ) -> Stage:
     """What is chosen before the attempts begin does not depend on what is easy to see."""
-    actor, tags = _random_actor(rng, action)
-    bystander = _random_actor(rng, "resting")[0] if rng.random() < 0.25 else None
+    actor, tags = random_actor(rng, action)
+    bystander = random_actor(rng, "resting")[0] if rng.random() < 0.25 else None
     place = str(rng.choice(PLACES))
     twin, clutter, dim = rng.random() < 0.3, int(rng.integers(3, 11)), rng.random() < 0.2
     tags += [f"on-{place}", *["look-alike"] * twin, *["cluttered"] * (clutter > 7)]
@@ -44,18 +44,18 @@ def random_stage(
         table = Surface("table", 0, *top)
         room = make_room(table, rng)
         surfaces = {surface.name: surface for surface in _surfaces(room, rng)}
-        things = _put(catalog.make(name, rng), surfaces[place], [], rng)
+        things = put(catalog.make(name, rng), surfaces[place], [], rng)
         shots = (_shoot(actor, things[0], table, size, rng) for _ in range(SHOTS))
         shot = next(filter(None, shots), None)
         if not shot:
             continue
         if (
             twin
-            and len(things := _put(catalog.make(name, rng), surfaces[place], things, rng, 0.4)) < 2
+            and len(things := put(catalog.make(name, rng), surfaces[place], things, rng, 0.4)) < 2
         ):
             continue
         for where in ["table"] * clutter + ["sideboard"] * (clutter // 2) + ["floor"]:
-            things = _put(catalog.make(str(rng.choice(others)), rng), surfaces[where], things, rng)
+            things = put(catalog.make(str(rng.choice(others)), rng), surfaces[where], things, rng)
         placed, camera = shot
         far = np.linalg.norm((placed.place - camera.position)[:2]) > 2.5
         second = bystander and _beside(bystander, placed, room, camera, rng)
@@ -67,7 +67,7 @@ def random_stage(
     raise InputError("No scene shows any of the objects clearly. Are they all very small?")
 
 
-def _random_actor(rng: Generator, action: Action) -> tuple[Actor, list[str]]:
+def random_actor(rng: Generator, action: Action) -> tuple[Actor, list[str]]:
     body, outfit, manner = random_body(rng), random_outfit(rng), random_manner(rng)
     posture = POSTURES[rng.integers(len(POSTURES))] if action != "resting" else "standing"
     actor = Actor(body, dress(body, outfit, rng), 0 * UP, UP, posture, action, UP, manner)
@@ -81,7 +81,7 @@ def _surfaces(room: Room, rng: Generator) -> list[Surface]:
     return [table, room.sideboard, Surface("floor", x, table.y + 0.3, 0, 0.7, 1.0)]
 
 
-def _put(
+def put(
     thing: Thing, on: Surface, things: list[Thing], rng: Generator, near_m: float = np.inf
 ) -> list[Thing]:
     """`things`, with `thing` too if there is room for it within `near_m` of the first."""

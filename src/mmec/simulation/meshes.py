@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.interpolate import make_interp_spline
@@ -23,6 +24,10 @@ class Mesh:
     uv: Array
     texture: Array | None = None
     gloss: float = 0.25
+
+    @cached_property
+    def normals(self) -> Array:
+        return vertex_normals(self.vertices, self.faces)
 
     def moved(self, x: float, y: float, z: float) -> "Mesh":
         return replace(self, vertices=self.vertices + np.array([x, y, z]))

@@ -1,75 +1,133 @@
 """Records scenes as bags, with their ground truth as evaluation cases."""
 
 import json
-import math
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
 from numpy.random import Generator
+from scipy.spatial.transform import Rotation
 
-from mmec.geometry import Array
+from mmec.geometry import Array, Box
+from mmec.media.bag_writer import BagWriter, open_bag
+from mmec.media.stream import Utterance
 from mmec.simulation.actor import Action
-from mmec.simulation.bag import open_bag
 from mmec.simulation.camera import Sensor
+from mmec.simulation.film import Film, Shot, frame_times
 from mmec.simulation.layout import random_stage
-from mmec.simulation.renderer import View
-from mmec.simulation.scene import Stage, seen_things
-from mmec.simulation.script import Script, random_script
+from mmec.simulation.motions import random_timeline
+from mmec.simulation.script import ANSWER_DELAY_S, FIRST_S, Choice, Script, random_script
 from mmec.simulation.settings import RecordingSettings
-from mmec.simulation.things import Catalog
+from mmec.simulation.things import Catalog, OwnShapes
 
 WITHOUT_CORRECTION: tuple[Action, ...] = ("reaching", "waving", "pointing", "resting")
 TAIL_S = 0.2
+PAUSE_S = 0.5
+"""Between the correction and a motion, and between that and the yes."""
+
+
+def random_film(
+    seed: int,
+    number: int,
+    motion: str = "still",
+    catalog: Catalog | None = None,
+    robot_choice: bool = False,
+) -> tuple[Film, Script, Generator]:
+    """Case `number` of a seed, whatever came before it. Every fifth is no correction.
+
+    The room and the two utterances do not depend on `motion`. The generator is for `record`.
+    """
+    rng, apart = np.random.default_rng([seed, number]), np.random.default_rng([seed, number, 1])
+    corrects = number % 5 != 4
+    action = "pointing" if corrects else WITHOUT_CORRECTION[number // 5 % len(WITHOUT_CORRECTION)]
+    scene = random_stage(rng, catalog or OwnShapes(), action).scene
+    script = random_script(scene, corrects, rng)
+    if motion != "still":
+        scene = replace(scene, tags=[*scene.tags, motion])
+    asked_s = max(scene.actor.manner.hold[1], script.u2_s)
+    film = Film(scene, random_timeline(motion, scene, asked_s + PAUSE_S, apart, catalog))
+    if corrects and motion != "still":
+        yes_s = max(asked_s + ANSWER_DELAY_S, film.timeline.end_s + PAUSE_S)
+        script = replace(script, answers=(Utterance("yes", yes_s),))
+    if robot_choice and (others := sorted(film.shot(0).seen.keys() - {0})):
+        script = replace(
+            script, choices=(Choice(2 * FIRST_S, int(apart.choice(others)), script.u1),)
+        )
+    return film, script, rng
 
 
 def record_random(
-    out: Path, seed: int, number: int, catalog: Catalog, settings: RecordingSettings
+    out: Path,
+    seed: int,
+    number: int,
+    catalog: Catalog,
+    settings: RecordingSettings,
+    motion: str = "still",
+    robot_choice: bool = False,
 ) -> dict[str, Any]:
-    """Record case `number` of a seed, whatever came before it. Every fifth is no correction."""
-    rng = np.random.default_rng([seed, number])
-    corrects = number % 5 != 4
-    action = "pointing" if corrects else WITHOUT_CORRECTION[number // 5 % len(WITHOUT_CORRECTION)]
-    stage = random_stage(rng, catalog, action)
-    script = random_script(stage.scene, corrects, rng)
-    return record(out / f"bag_{number:04}", stage, script, settings, rng)
+    film, script, rng = random_film(seed, number, motion, catalog, robot_choice)
+    return record(out / f"bag_{number:04}", film, script, settings, rng)
 
 
 def record(
     folder: Path,
-    stage: Stage,
+    film: Film,
     script: Script,
     settings: RecordingSettings,
-    rng: Generator,
-    sequel: tuple[View, str] | None = None,
+    rng: Generator | None = None,
+    sequel: tuple[Shot, str] | None = None,
 ) -> dict[str, Any]:
-    """Write the bag `folder`, and return its case. A `sequel` is one more view, and a line."""
-    scene, unsaid = stage.scene, script.utterances
-    sensor = Sensor(scene.camera.intrinsics, scene.noise, rng)
+    """Write the bag `folder`, and return its case. A `sequel` is one more shot, and a line.
+
+    If the film has a timeline or the script has answers, frames go on past the last word, and
+    `truth.jsonl` in the folder has a line for each.
+    """
+    scene = film.scene
+    sensor = Sensor(scene.camera.intrinsics, scene.noise, rng or np.random.default_rng(0))
     quality = [cv2.IMWRITE_JPEG_QUALITY, settings.jpeg_quality, cv2.IMWRITE_JPEG_OPTIMIZE, 1]
-    duration_s = max(scene.actor.manner.end_s, script.u2_s) + TAIL_S
+    eventful = bool(film.timeline.end_s or script.answers)
+    last_word_s = script.utterances[-1].stamp_s
+    duration_s = max(scene.actor.manner.end_s, script.u2_s, film.timeline.end_s)
+    duration_s = max(duration_s, last_word_s if eventful else 0) + TAIL_S
+    unsaid: list[Utterance | Choice] = [*script.utterances, *script.choices]
+    unsaid.sort(key=lambda event: event.stamp_s)
 
-    def shoot(time_s: float, view: View, with_depth: bool) -> None:
+    def shoot(time_s: float, shot: Shot, with_depth: bool) -> None:
+        if settings.tf:
+            turn = Rotation.from_matrix(shot.camera.rotation.T)
+            bag.camera_pose(time_s, shot.camera.position, turn.as_quat())
         bag.camera_info(time_s, scene.camera.intrinsics)
-        if with_depth:
-            bag.depth(time_s, sensor.measure(view.depth_m))
-        bag.image(time_s, cv2.imencode(".jpg", sensor.expose(view.image), quality)[1])
+        if with_depth and settings.depth:
+            bag.depth(time_s, sensor.measure(shot.view.depth_m))
+        bag.image(time_s, cv2.imencode(".jpg", sensor.expose(shot.view.image), quality)[1])
 
+    times, truths, before = frame_times(duration_s, settings.fps), [], None
     with open_bag(folder) as bag:
-        for number in range(math.ceil(duration_s * settings.fps)):
-            time_s = number / settings.fps
+        for number, time_s in enumerate(times):
             while unsaid and unsaid[0].stamp_s <= time_s:
-                bag.utterance(unsaid[0].stamp_s, unsaid.pop(0).text)
-            shoot(time_s, stage.view(time_s), number % settings.depth_every == 0)
-        for utterance in unsaid:
-            bag.utterance(utterance.stamp_s, utterance.text)
+                _say(bag, unsaid.pop(0), film, times)
+            shot = film.shot(time_s)
+            # Readers pair a frame with the last depth, which must not be of another view.
+            layout = shot.camera.place, shot.things, shot.passed
+            shoot(time_s, shot, number % settings.depth_every == 0 or layout != before)
+            before = layout
+            if eventful:
+                truths.append({"frame": number, "time": round(time_s, 6), **_frame_truth(shot)})
+        for event in unsaid:
+            _say(bag, event, film, times)
         if sequel:
-            later_s = max(duration_s, script.utterances[-1].stamp_s) + 1
+            later_s = max(duration_s, last_word_s) + 1
             shoot(later_s, sequel[0], True)
             bag.utterance(later_s + 1, sequel[1])
-    return {"file": folder.name, **_truth(stage, script, settings.fps)}
+    case = {"file": folder.name, **_truth(film, script, settings.fps)}
+    if eventful:
+        lines = "".join(json.dumps(truth) + "\n" for truth in truths)
+        (folder / "truth.jsonl").write_text(lines, encoding="utf-8")
+        case |= _outcome(film.shot(times[-1]), script) | {"last_frame": len(times) - 1}
+    return case
 
 
 def write_cases(out: Path, cases: Iterable[dict[str, Any]]) -> Path:
@@ -81,18 +139,52 @@ def write_cases(out: Path, cases: Iterable[dict[str, Any]]) -> Path:
     return path
 
 
-def _truth(stage: Stage, script: Script, fps: int) -> dict[str, Any]:
-    scene = stage.scene
-    key_frame = round(scene.key_time_s * fps)
-    things = seen_things(scene, stage.view(key_frame / fps))
-    target_point = scene.camera.optical(scene.things[0].center)
+def _say(bag: BagWriter, event: Utterance | Choice, film: Film, times: list[float]) -> None:
+    if isinstance(event, Utterance):
+        bag.utterance(event.stamp_s, event.text)
+    else:
+        seen_s = max((time_s for time_s in times if time_s < event.stamp_s), default=0.0)
+        chosen = film.shot(seen_s).seen.get(event.id)
+        box = chosen.box if chosen else Box(0, 0, 0, 0)
+        bag.robot_choice(event.stamp_s, seen_s, box, event.command)
+
+
+def _frame_truth(shot: Shot) -> dict[str, Any]:
+    objects = []
+    for number, thing in shot.things.items():
+        bounds, seen = thing.bounds.seen_by(shot.camera), shot.seen.get(number)
+        objects.append(
+            {
+                "id": number,
+                "name": thing.name,
+                "box": seen.box if seen else None,
+                "center": _rounded(bounds.center, 4),
+                "quaternion": _rounded(Rotation.from_matrix(bounds.axes).as_quat(), 5),
+                "size": _rounded(bounds.size, 4),
+            }
+        )
+    return {"objects": objects}
+
+
+def _outcome(last: Shot, script: Script) -> dict[str, Any]:
+    if not script.label or 0 not in last.seen:
+        return {"last_box": None, "last_point": None}
+    point = last.camera.optical(last.things[0].center)
+    return {"last_box": last.seen[0].box, "last_point": _rounded(point, 3)}
+
+
+def _truth(film: Film, script: Script, fps: int) -> dict[str, Any]:
+    key_frame = round(film.scene.key_time_s * fps)
+    shot = film.shot(key_frame / fps)
+    scene, things = replace(film.scene, camera=shot.camera), shot.seen.values()
+    target_point = scene.camera.optical(shot.things[0].center)
     landmarks = scene.landmarks(key_frame / fps)
     tags = ["bag", "simulated", *scene.tags, *script.tags]
     return {
         "u1": script.u1,
         "u2": script.u2,
         "label": script.label,
-        "target_box": things[0].box if script.label else None,
+        "target_box": shot.seen[0].box if script.label else None,
         "tags": tags if scene.actor.action == "pointing" else [*tags, "no-pointing"],
         "key_frame": key_frame,
         "labels": "simulated",

@@ -1,7 +1,7 @@
 """Draws meshes with OpenGL on OSMesa, so it needs neither a GPU nor a display.
 
 What stands still is drawn once, with shadows. For each frame, only the rectangle round the moving
-mesh is restored and drawn again.
+meshes is restored and drawn again.
 """
 
 # PyOpenGL's type hints reject NumPy 1 arrays, which it accepts.
@@ -18,7 +18,7 @@ import numpy as np
 
 from mmec.geometry import Array, Box, Image
 from mmec.simulation.camera import Camera, axes_along
-from mmec.simulation.meshes import Mesh, vertex_normals
+from mmec.simulation.meshes import Mesh, all_vertices
 
 os.environ["PYOPENGL_PLATFORM"] = "osmesa"  # read once, at the first import
 from OpenGL import GL, osmesa
@@ -49,9 +49,14 @@ class View:
 
 
 class Renderer:
-    """Holds one scene at a time. Get it from `renderer`."""
+    """Holds one scene at a time. Get it from `renderer`.
+
+    Its users note in `lit` and `staged` what they last gave to `light` and to `stage`.
+    """
 
     def __init__(self, width: int, height: int) -> None:
+        self.lit: object = None
+        self.staged: object = None
         self._size = width * SUPERSAMPLING, height * SUPERSAMPLING
         self._context = osmesa.OSMesaCreateContextExt(osmesa.OSMESA_RGBA, 0, 0, 0, None)
         self._unused = np.zeros((1, 1, 4), np.uint8)
@@ -71,16 +76,9 @@ class Renderer:
             GL.glEnableClientState(array)
         GL.glEnableClientState(GL.GL_TEXTURE_COORD_ARRAY)
 
-    def stage(
-        self,
-        camera: Camera,
-        light: Light,
-        meshes: Sequence[tuple[Mesh, int]],
-        casters: Sequence[Mesh],
-    ) -> View:
-        """Draw what stands still: each mesh with its id (up to 255), in the casters' shadows."""
+    def light(self, light: Light, casters: Sequence[Mesh]) -> None:
+        """Set the light, and draw the casters' shadows."""
         self._activate()
-        self._camera = camera
         GL.glDisable(GL.GL_SCISSOR_TEST)
         GL.glUseProgram(0)
         towards = light.direction, np.array([0.0, -0.01, 1.0])
@@ -93,21 +91,27 @@ class Renderer:
         for unit, (name, matrix) in enumerate(zip(("key", "sky"), matrices, strict=True), 1):
             GL.glUniform1i(self._uniform(f"{name}_map"), unit)
             GL.glUniformMatrix4fv(self._uniform(f"{name}_matrix"), 1, True, matrix)
-        for name, value in {**vars(light), "eye": camera.position}.items():
+        for name, value in vars(light).items():
             GL.glUniform3f(self._uniform(name), *value)
+
+    def stage(self, camera: Camera, meshes: Sequence[tuple[Mesh, int]]) -> None:
+        """Draw what stands still, in that light: each mesh with its id (up to 255)."""
+        self._activate()
+        self._camera = camera
+        GL.glDisable(GL.GL_SCISSOR_TEST)
+        GL.glUniform3f(self._uniform("eye"), *camera.position)
         GL.glUniform1i(self._uniform("shadowed"), True)
         _begin(self._still, self._size, _camera_matrix(camera))
         for mesh, number in meshes:
             self._shade(mesh, number)
         self._background = _read(0, 0, *self._size)
-        return self._background
 
-    def draw(self, mesh: Mesh, number: int) -> View:
-        """The staged scene with one more mesh in it, on which no shadow falls."""
+    def draw(self, meshes: Sequence[tuple[Mesh, int]]) -> View:
+        """The staged scene with more meshes in it, on which no shadow falls."""
         self._activate()
         view = View(*(array.copy() for array in vars(self._background).values()))
         height, width = view.ids.shape
-        box = Box.around(self._camera.pixels(mesh.vertices)).grown(2)
+        box = Box.around(self._camera.pixels(all_vertices(mesh for mesh, _ in meshes))).grown(2)
         box = box.intersection(Box(0, 0, width, height))
         x1, y1, x2, y2 = box.rounded()
         if x2 <= x1 or y2 <= y1:
@@ -122,7 +126,8 @@ class Renderer:
         GL.glBlitFramebuffer(*corners, *corners, both, GL.GL_NEAREST)
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._moving)
         GL.glUniform1i(self._uniform("shadowed"), False)
-        self._shade(mesh, number)
+        for mesh, number in meshes:
+            self._shade(mesh, number)
         for name, patch in vars(_read(*window)).items():
             getattr(view, name)[y1:y2, x1:x2] = patch
         return view
@@ -139,7 +144,7 @@ class Renderer:
         GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, GL.GL_RGB, *layout, texture)
         GL.glUniform1f(self._uniform("gloss"), mesh.gloss)
         GL.glUniform1f(self._uniform("id"), number / 255)
-        _draw(mesh, vertex_normals(mesh.vertices, mesh.faces))
+        _draw(mesh, mesh.normals)
 
 
 @cache

@@ -1,5 +1,6 @@
 """One scene, and what the camera sees of it at any moment."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from mmec.geometry import Array, Box
 from mmec.simulation.actor import SEAT_M, Actor
 from mmec.simulation.camera import Camera
+from mmec.simulation.meshes import Mesh
 from mmec.simulation.renderer import Light, View, renderer
 from mmec.simulation.room import Room, stool
 from mmec.simulation.things import Thing
@@ -46,29 +48,35 @@ class Scene:
 
 
 class Stage:
-    """Renders a scene. All stages share one renderer, so only the newest can be used."""
+    """Renders a scene, with `things` by their ids in place of its own, if they are given."""
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Scene, things: Mapping[int, Thing] | None = None) -> None:
         self.scene = scene
         self._renderer = renderer(scene.camera.intrinsics.width, scene.camera.intrinsics.height)
         solid = [(mesh, ROOM_ID) for mesh in scene.room.furniture]
-        for number, thing in enumerate(scene.things, FIRST_THING_ID):
-            solid += [(mesh, number) for mesh in thing.meshes]
+        for number, thing in enumerate(scene.things) if things is None else things.items():
+            solid += [(mesh, FIRST_THING_ID + number) for mesh in thing.meshes]
         if scene.bystander:
             solid.append((scene.bystander.mesh(0), BYSTANDER_ID))
         if scene.actor.posture == "seated":
             solid += [(mesh, ROOM_ID) for mesh in stool(scene.actor.place, SEAT_M)]
-        resting = scene.actor.mesh(0)
-        shell = [(mesh, ROOM_ID) for mesh in scene.room.shell]
-        casters = [resting, *(mesh for mesh, _ in solid)]
-        self._renderer.stage(scene.camera, scene.light, solid + shell, casters)
-        self._at_rest = self._renderer.draw(resting, ACTOR_ID)
+        self._resting = scene.actor.mesh(0)
+        self._casters = [self._resting, *(mesh for mesh, _ in solid)]
+        self._still = solid + [(mesh, ROOM_ID) for mesh in scene.room.shell]
 
-    def view(self, time_s: float) -> View:
-        actor = self.scene.actor
-        if actor.action == "resting" or not actor.manner.raised(time_s):
-            return self._at_rest
-        return self._renderer.draw(actor.mesh(time_s), ACTOR_ID)
+    def view(
+        self, time_s: float, camera: Camera | None = None, passers_by: Sequence[Mesh] = ()
+    ) -> View:
+        """All stages share one renderer, which draws the room again only if it has to."""
+        scene, shared, camera = self.scene, self._renderer, camera or self.scene.camera
+        if shared.lit is not self:
+            shared.light(scene.light, self._casters)
+            shared.lit, shared.staged = self, None
+        if shared.staged != camera.place:
+            shared.stage(camera, self._still)
+            shared.staged = camera.place
+        actor = scene.actor.mesh(time_s) if scene.actor.moves(time_s) else self._resting
+        return shared.draw([(actor, ACTOR_ID), *((mesh, BYSTANDER_ID) for mesh in passers_by)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,11 +91,15 @@ class SeenThing:
 
 
 def seen_things(scene: Scene, view: View) -> list[SeenThing]:
-    seen = []
-    for number, thing in enumerate(scene.things):
+    return list(seen_among(dict(enumerate(scene.things)), view).values())
+
+
+def seen_among(things: Mapping[int, Thing], view: View) -> dict[int, SeenThing]:
+    seen = {}
+    for number, thing in things.items():
         mask = view.ids == FIRST_THING_ID + number
         rows, columns = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
         if len(rows):
             box = Box(int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1)
-            seen.append(SeenThing(thing.name, thing.color, box, mask, is_target=number == 0))
+            seen[number] = SeenThing(thing.name, thing.color, box, mask, is_target=number == 0)
     return seen

@@ -43,19 +43,35 @@ WRONG_NAMES = ("rocket", "turtle", "camera", "pillow", "trumpet", "sandwich")
 
 
 @dataclass(frozen=True)
+class Choice:
+    """At `stamp_s` the robot's own stack reports that it took object `id` for `command`."""
+
+    stamp_s: float
+    id: int
+    command: str = ""
+
+
+@dataclass(frozen=True)
 class Script:
-    """`label` is None where `u2` is no correction."""
+    """`label` is None where `u2` is no correction.
+
+    `answers` follow the two utterances; with None, a correction gets its "yes" a little later.
+    """
 
     u1: str
     u2: str
     u2_s: float
     label: str | None
     tags: list[str]
+    answers: tuple[Utterance, ...] | None = None
+    choices: tuple[Choice, ...] = ()
 
     @property
     def utterances(self) -> list[Utterance]:
-        answer = [Utterance("yes", self.u2_s + ANSWER_DELAY_S)] if self.label else []
-        return [Utterance(self.u1, FIRST_S), Utterance(self.u2, self.u2_s), *answer]
+        yes = [Utterance("yes", self.u2_s + ANSWER_DELAY_S)] if self.label else []
+        answers = yes if self.answers is None else self.answers
+        said = [Utterance(self.u1, FIRST_S), Utterance(self.u2, self.u2_s), *answers]
+        return sorted(said, key=lambda utterance: utterance.stamp_s)
 
 
 def random_script(scene: Scene, corrects: bool, rng: Generator) -> Script:

@@ -10,9 +10,11 @@ import cv2
 import numpy as np
 import trimesh
 from numpy.random import Generator
+from scipy.spatial.transform import Rotation
 
 from mmec.errors import InputError
 from mmec.geometry import Array
+from mmec.simulation.camera import Camera
 from mmec.simulation.meshes import Mesh, all_vertices
 from mmec.simulation.shapes import COLORS, SHAPES
 
@@ -21,12 +23,29 @@ SIZE_RANGE_M = (0.02, 0.6)
 
 
 @dataclass(frozen=True, eq=False)
+class OrientedBox:
+    """The columns of `axes` are its own x, y and z, along which it measures `size`, in metres."""
+
+    center: Array
+    axes: Array
+    size: Array
+
+    def seen_by(self, camera: Camera) -> "OrientedBox":
+        """From the world into the camera's optical frame."""
+        return OrientedBox(camera.optical(self.center), camera.rotation @ self.axes, self.size)
+
+
+@dataclass(frozen=True, eq=False)
 class Thing:
-    """`color` is the word for the object's main colour, if that is known."""
+    """`color` is the word for the object's main colour, if that is known.
+
+    `yaw_deg` is how far it has been turned about the vertical since it was made.
+    """
 
     name: str
     color: str | None
     meshes: list[Mesh]
+    yaw_deg: float = 0.0
 
     @cached_property
     def center(self) -> Array:
@@ -38,11 +57,25 @@ class Thing:
         """Of the circle that it covers, seen from above."""
         return float(np.linalg.norm((all_vertices(self.meshes) - self.center)[:, :2], axis=1).max())
 
+    @property
+    def foot(self) -> tuple[float, float, float]:
+        """The point under its centre, at the height that it rests on."""
+        return self.center[0], self.center[1], all_vertices(self.meshes)[:, 2].min()
+
+    @cached_property
+    def bounds(self) -> "OrientedBox":
+        """In the world: the smallest box along the object's own axes."""
+        axes = Rotation.from_euler("z", self.yaw_deg, degrees=True).as_matrix()
+        own = all_vertices(self.meshes) @ axes
+        return OrientedBox(
+            axes @ (own.min(axis=0) + own.max(axis=0)) / 2, axes, np.ptp(own, axis=0)
+        )
+
     def placed(self, x: float, y: float, z: float, yaw_deg: float) -> "Thing":
         """The object turned, with its centre over (x, y) and its lowest point at z."""
-        base = np.append(self.center[:2], all_vertices(self.meshes)[:, 2].min())
+        base = np.array(self.foot)
         meshes = [mesh.moved(*-base).turned("z", yaw_deg).moved(x, y, z) for mesh in self.meshes]
-        return replace(self, meshes=meshes)
+        return replace(self, meshes=meshes, yaw_deg=self.yaw_deg + yaw_deg)
 
 
 class Catalog(Protocol):
