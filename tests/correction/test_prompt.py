@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mmec.correction.decoding import ACTS, Reading
-from mmec.correction.meaning import Act, Meaning
+from mmec.correction.decoding import Reading
+from mmec.correction.meaning import MODEL_ACTS, Act, Meaning
 from mmec.correction.prompt import MAX_CHARACTERS, Prompter, quote
 from mmec.correction.settings import CorrectionSettings
 from mmec.errors import InputError
@@ -42,7 +42,9 @@ def test_any_logits_decode_to_a_meaning_that_the_situation_allows(
 ):
     prompt, rng = prompter.prompt(u1, u2, confirming), np.random.default_rng(seed)
     pointers = rng.normal(size=(4, len(prompt.tokens)))
-    meaning = Reading(prompt, rng.normal(size=len(ACTS)) * 9, pointers, np.zeros(1)).meaning(0.9)
+    meaning = Reading(prompt, rng.normal(size=len(MODEL_ACTS)) * 9, pointers, np.zeros(1)).meaning(
+        0.9
+    )
     if meaning.act is Act.CORRECTION:
         assert meaning.label and meaning.label in u1
     elif meaning.act in (Act.TEACH, Act.POINT):
@@ -55,6 +57,6 @@ def test_any_logits_decode_to_a_meaning_that_the_situation_allows(
 @pytest.mark.parametrize(("probability", "act"), [(0.95, Act.YES), (0.85, Act.COMMAND)])
 def test_a_doubtful_yes_is_no_yes(prompter, probability, act):
     prompt = prompter.prompt("get the cup", "sure", True)
-    acts = np.log([probability if a is Act.YES else (1 - probability) / 6 for a in ACTS])
+    acts = np.log([probability if a is Act.YES else (1 - probability) / 6 for a in MODEL_ACTS])
     reading = Reading(prompt, acts, np.zeros((4, len(prompt.tokens))), np.zeros(1))
     assert reading.meaning(0.9) == Meaning(act)

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mmec.correction.meaning import Act
+from mmec.correction.meaning import MODEL_ACTS, Act
 from mmec.errors import InputError
 from mmec.training.corpora import human_rules
 from mmec.training.dialogues import Writer
@@ -46,7 +46,7 @@ def test_no_held_out_template_trains():
 def test_dialogues_cover_every_act_and_keep_to_its_rules(held_out):
     writer = Writer(small_grammar(held_out), Random(0))
     dialogues = [writer.dialogue() for _ in range(4000)]
-    assert {dialogue.act for dialogue in dialogues} == set(Act)
+    assert {dialogue.act for dialogue in dialogues} == set(MODEL_ACTS)
     for dialogue in dialogues:
         assert not set("<>{}()|@") & set(dialogue.u1.text + dialogue.u2.text), dialogue
         named = dialogue.act in (Act.CORRECTION, Act.TEACH, Act.POINT)

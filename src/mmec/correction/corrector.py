@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from mmec.correction.alarms import is_alarm
 from mmec.correction.decoding import Reading
 from mmec.correction.inputs import MAX_REGIONS, Inputs, Phrase, caption, inputs, padded
-from mmec.correction.meaning import Meaning, Resolution
+from mmec.correction.meaning import Act, Meaning, Resolution
 from mmec.correction.prompt import Prompt, Prompter, Span, quote
 from mmec.correction.settings import CorrectionSettings
 from mmec.correction.weights import checked_weights, phrasebook
@@ -44,6 +45,10 @@ class Corrector:
         self.text = TextEncoder(runtime, settings.feature_model)
         self._phrasebook = phrasebook(checked_weights(settings))
         self._read_text = lru_cache(maxsize=16)(self._read_words)
+
+    def read(self, u1: str | None, u2: str, confirming: bool = False) -> Meaning:
+        """All that `u2` means, after `u1`. With `confirming`, the robot has asked a question."""
+        return Meaning(Act.ALARM) if is_alarm(u2) else self.understand(u1, u2, confirming, True)
 
     def understand(
         self, u1: str | None, u2: str, confirming: bool = False, strays: bool = False

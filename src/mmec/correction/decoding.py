@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mmec.correction.meaning import ANSWERS, Act, Meaning
+from mmec.correction.meaning import ANSWERS, MODEL_ACTS, Act, Meaning
 from mmec.correction.prompt import Prompt, Span, Word, quote
 from mmec.geometry import Array, softmax
 
-ACTS = tuple(Act)
 _LONGEST_WORDS = 30
 # Less likely than this, a second object in the first utterance is not worth SigLIP's time.
 _RIVAL_PROBABILITY = 0.01
@@ -29,7 +28,7 @@ class Reading:
     def meaning(self, yes_probability: float, strays: bool = False) -> Meaning:
         """An act that the situation rules out, or a doubtful yes, is a command."""
         prompt, probabilities = self.prompt, softmax(self.acts)
-        act = ACTS[int(probabilities.argmax())]
+        act = MODEL_ACTS[int(probabilities.argmax())]
         if not prompt.words2:
             return Meaning(Act.COMMAND)
         if act is Act.CORRECTION and (name := self.name()):

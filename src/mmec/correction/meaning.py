@@ -1,4 +1,4 @@
-"""What the correction model makes of an utterance."""
+"""What mmec makes of an utterance."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -14,8 +14,16 @@ class Act(StrEnum):
     YES = "yes"
     NO = "no"
     ABORT = "abort"
+    ALARM = "alarm"  # "stop", "ouch"
+    WAIT = "wait"  # "um", "hang on", a cough: nothing changes
+    REPEAT = "repeat"  # "say that again?"
+    CHAT = "chat"  # "thanks", "no, slower": for the robot, but no new command to correct
+    FORGET = "forget"  # "forget that", "forget my medicine"
+    PLACE = "place"  # "no, over there", after a command to put something down or to go
 
 
+MODEL_ACTS = tuple(Act)[:7]
+"""VL-T5's outputs, in the order that trained weights depend on."""
 ANSWERS = (Act.YES, Act.NO, Act.ABORT)
 CORRECTABLE = (Act.COMMAND, Act.POINT)
 """The acts that become the utterance which a later correction is about."""
@@ -25,11 +33,28 @@ CORRECTABLE = (Act.COMMAND, Act.POINT)
 class Meaning:
     """`label` is a span of the person's own words, or None for an act that names nothing.
 
-    A correction takes it from the first utterance, `TEACH` and `POINT` from the second.
+    A correction takes it from the first utterance, unless the second gives the object another
+    noun. `TEACH`, `POINT` and `FORGET` take it from the second.
     """
 
     act: Act
     label: str | None = None
+    rest: str = ""
+    """What follows a yes, a no or an alarm, and is a command: "put it on the table"."""
+    keeps_name: bool = False
+    """The person kept the name and the robot misunderstood it, so `label` may be learned."""
+    wanted: str = ""
+    """The object as the words describe it, with its noun: "the red cup". Empty if they point."""
+    toward: str = ""
+    """From the object last shown: left, right, up, down, behind, front, bigger or smaller."""
+    deictic: bool = False
+    """The words say "this", "there" or the like, so a gesture is expected."""
+    several: bool = False
+    """More than one object is meant: "no, both of those"."""
+    corrects: bool = False
+    """An alarm that starts a correction as well: "stop, wrong one"."""
+    place: str = ""
+    """The destination in a command, or in a `PLACE`: "there", "next to the phone"."""
 
 
 @dataclass(frozen=True)

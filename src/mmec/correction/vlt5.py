@@ -14,7 +14,7 @@ from torch.nn.functional import layer_norm, pad
 from mmec.correction.backbone import MASKED, Backbone
 from mmec.correction.evidence import EVIDENCE_SIZE, Evidence
 from mmec.correction.inputs import BOX_SIZE, MAX_REGIONS, PARTS, PHRASES, RIVAL_MARK
-from mmec.correction.meaning import Act
+from mmec.correction.meaning import MODEL_ACTS
 from mmec.regions.region import FEATURE_SIZE
 from mmec.runtime.eager import EVERY_LAYER, Blueprint
 
@@ -45,7 +45,7 @@ class VLT5(nn.Module):
         self.evidence = evidence
         self.evidence_token = nn.Linear(EVIDENCE_SIZE, width)
         self.queries = nn.Parameter(torch.randn(_QUERIES, width) * 0.5)
-        self.act = nn.Linear(3 * width, len(Act))
+        self.act = nn.Linear(3 * width, len(MODEL_ACTS))
         self.span_query, self.span_key = nn.Linear(width, _KEY_SIZE), nn.Linear(width, _KEY_SIZE)
         self.region_query = nn.Linear(width, _KEY_SIZE)
         self.region_key = nn.Linear(width, _KEY_SIZE)

@@ -10,9 +10,8 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from mmec.correction.decoding import ACTS
 from mmec.correction.inputs import MAX_REGIONS, Phrase, inputs
-from mmec.correction.meaning import Act
+from mmec.correction.meaning import MODEL_ACTS, Act
 from mmec.correction.prompt import Prompt, Prompter, Span, Word
 from mmec.training.dialogues import NAMED_AGAIN, Writer
 from mmec.training.grammar import Grammar
@@ -62,7 +61,7 @@ def collate(examples: Sequence[Example], prompts: Sequence[Prompt]) -> Batch:
         targets.append(none if example.target is None else example.target)
     return Batch(
         [_padded(column) for column in zip(*rows, strict=True)],
-        torch.tensor([ACTS.index(example.dialogue.act) for example in examples]),
+        torch.tensor([MODEL_ACTS.index(example.dialogue.act) for example in examples]),
         torch.tensor(pointers),
         torch.tensor(rivals),
         _padded(targets).float(),
