@@ -8,3 +8,6 @@ float32[2] finger_ray  # knuckle to fingertip
 float32[2] eye_ray     # eye to fingertip
 float32 hand_length
 float32[] person       # x, y of points that lie on the person
+float32[] joints       # x, y, z of eye, shoulder, elbow, wrist, knuckle and fingertip; NaN if unseen.
+                       # z is a guess from the pose: pixels further from the camera than the wrist
+float32[] limbs        # x1, y1, x2, y2, radius of each part of everybody in view

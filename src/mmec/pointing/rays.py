@@ -10,6 +10,7 @@ from mmec.pointing.bodies import ELBOWS, EYES, HIPS, INDEX_KNUCKLES, KNEES, NOSE
 from mmec.pointing.cues import above, below, flat_shape, index_shape, pointing_score
 from mmec.pointing.gesture import Gesture
 from mmec.pointing.hands import INDEX, MIDDLE, WRIST, Hand
+from mmec.pointing.skeleton import joints, limbs
 
 _FINGER_RAD, _PALM_RAD, _EYE_RAD, _SHOULDER_RAD = np.radians([13, 35, 10, 20])
 _HAND_M = 0.17
@@ -18,11 +19,13 @@ _UNKNOWN = np.zeros(2)
 
 def gestures(sighting: Sighting, finger_only: bool = False) -> list[Gesture]:
     """A gesture for each arm, the likeliest first. `finger_only` takes the finger's line alone."""
-    found = [_gesture(arm, finger_only) for arm in arms(sighting) if arm.hand or not finger_only]
+    seen = arms(sighting)
+    parts = limbs(seen)
+    found = [_gesture(arm, finger_only, parts) for arm in seen if arm.hand or not finger_only]
     return sorted(found, key=lambda gesture: -gesture.score)
 
 
-def _gesture(arm: Arm, finger_only: bool) -> Gesture:
+def _gesture(arm: Arm, finger_only: bool, parts: Array) -> Gesture:
     hand, limb = arm.hand, arm.limb
     # Each ray as a vector whose length is its precision, one over its variance.
     finger = eye = shoulder = palm = _UNKNOWN
@@ -42,8 +45,8 @@ def _gesture(arm: Arm, finger_only: bool) -> Gesture:
     precisions = np.linalg.norm(rays, axis=1) + 1e-6
     scatter = np.average([angle_between(each, ray) ** 2 for each in rays], weights=precisions)
     spread_rad = min(math.sqrt(1 / precisions.sum() + 0.25 * scatter), 0.6)
-    score = pointing_score(arm)
-    return Gesture(score, tip, ray, spread_rad, unit(finger), unit(eye), hand_px, np.array(person))
+    aim = tip, ray, spread_rad, unit(finger), unit(eye)
+    return Gesture(pointing_score(arm), *aim, hand_px, np.array(person), joints(arm), parts)
 
 
 def _hand_rays(hand: Hand) -> tuple[Array, Array]:

@@ -11,7 +11,7 @@ from mmec.geometry import Array, Box
 from mmec.media.encodings import decode_depth, decode_image, decode_intrinsics
 from mmec.media.stream import Frame
 from mmec.nodes.common.convert import image_message, info_message, roi_box, roi_message, seconds
-from mmec.pointing.gesture import Gesture
+from mmec.pointing.gesture import UNSEEN, Gesture
 from mmec.regions.region import Region
 
 
@@ -25,6 +25,8 @@ def gesture_message(gesture: Gesture) -> msg.Gesture:
         eye_ray=gesture.eye_ray.astype(np.float32),
         hand_length=float(gesture.hand_px),
         person=array("f", gesture.person.ravel()),
+        joints=array("f", gesture.joints.ravel()),
+        limbs=array("f", gesture.limbs.ravel()),
     )
 
 
@@ -38,6 +40,8 @@ def gesture_of(message: msg.Gesture) -> Gesture:
         message.eye_ray.astype(float),
         message.hand_length,
         np.reshape(message.person, (-1, 2)),
+        np.reshape(message.joints or UNSEEN, (-1, 3)),
+        np.reshape(message.limbs, (-1, 5)),
     )
 
 
