@@ -265,5 +265,5 @@
     console_address: "127.0.0.1"
     # The port; 0 takes a free one. (0 to 65535)
     console_port: 8780
-    # The token to require. Empty: none on loopback, else a new one at each start.
+    # The token to require. Empty: none on loopback, else one that mmec makes and keeps.
     console_token: ""

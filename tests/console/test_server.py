@@ -48,7 +48,7 @@ def test_its_own_page_gets_in(console):
     assert console.url.startswith("http://127.0.0.1:") and "#" not in console.url
     assert status(console, "/act", OFF, Origin=console.url.rstrip("/")) == 204
     assert status(console, "/picture/live", Host="localhost:9000") == 200  # An SSH tunnel.
-    assert len(console.robot.actions) == 1
+    assert len(console.subject.actions) == 1
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ def test_its_own_page_gets_in(console):
 )
 def test_other_sites_get_nothing(console, headers):
     assert {status(console, path, **headers) for path in ("/", "/state", "/picture/live")} == {403}
-    assert status(console, "/act", OFF, **headers) == 403 and not console.robot.actions
+    assert status(console, "/act", OFF, **headers) == 403 and not console.subject.actions
 
 
 @pytest.mark.parametrize("console", [TOKEN], indirect=True)
@@ -79,9 +79,13 @@ def test_a_token_guards_all_but_the_empty_page(console):
     assert status(console, "/act", OFF, Authorization=f"Bearer {TOKEN}") == 204
 
 
-def test_any_other_address_always_has_a_token():
-    first, second = (Access(ConsoleSettings(console_address="0.0.0.0")) for _ in range(2))
-    assert len(first.token) >= 16 and first.token != second.token
+def test_any_other_address_always_has_a_private_token(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    settings, file = ConsoleSettings(console_address="0.0.0.0"), tmp_path / "mmec/console_token"
+    first = Access(settings)
+    assert len(first.token) >= 16 and file.stat().st_mode & 0o777 == 0o600
+    file.write_text("weak")
+    assert Access(settings).token not in ("weak", first.token)
     assert not first.has_token(Message())
     for host, own in ("192.0.2.7:8780", True), ("other.example:8780", False):
         headers = Message()
@@ -97,7 +101,7 @@ def test_bad_requests_are_refused(console):
     assert status(console, "/act", "", **{"Content-Length": "99999999"}) == 413
     assert status(console, "/act", OFF, **{"Content-Type": "text/plain"}) == 415
     assert status(console, "/../server.py") == status(console, "/act") == 404
-    assert not console.robot.actions
+    assert not console.subject.actions
 
 
 def test_bad_settings_are_named(console):

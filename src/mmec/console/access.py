@@ -1,17 +1,21 @@
 """Who may use the console. It shows a camera and moves a laser, so other sites get nothing."""
 
+import re
 import secrets
 import socket
 from email.message import Message
 from ipaddress import IPv4Address
 
-from mmec.console.settings import ConsoleSettings
+from platformdirs import user_state_path
+
+from mmec.console.settings import TOKEN, ConsoleSettings
+from mmec.errors import SettingError
 
 
 class Access:
     def __init__(self, settings: ConsoleSettings) -> None:
         self.local = IPv4Address(settings.console_address).is_loopback
-        self.token = settings.console_token or ("" if self.local else secrets.token_urlsafe(18))
+        self.token = settings.console_token or ("" if self.local else _kept_token())
 
     def is_own_page(self, headers: Message) -> bool:
         """False for another site, even one whose name has been pointed at this machine."""
@@ -29,3 +33,23 @@ class Access:
         except ValueError:
             own = socket.gethostname().lower()
             return name == "localhost" or (not self.local and name in (own, f"{own}.local"))
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(18)
+
+
+def _kept_token() -> str:
+    """It outlasts a restart, so that a phone never loses Laser off. Only this user can read it."""
+    file = user_state_path("mmec") / "console_token"
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.touch(0o600)
+        token = file.read_text(encoding="ascii", errors="replace").strip()
+        if not re.fullmatch(TOKEN, token):
+            file.write_text(token := new_token(), encoding="ascii")
+    except OSError as error:
+        raise SettingError(
+            f"Cannot keep the console's token in {file}: {error.strerror}. Set 'console_token'."
+        ) from error
+    return token

@@ -1,34 +1,16 @@
-"""The console's HTTP server. The page polls it, so it does no work while nobody looks."""
+"""The console's server, and the actions that its page can ask for."""
 
-import json
-import socket
-import threading
-from contextlib import suppress
-from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
-from typing import Annotated, Any, Literal, Protocol
-from urllib.parse import unquote
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, StrictBool, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, StrictBool, TypeAdapter
 
 from mmec.console.access import Access
 from mmec.console.settings import ConsoleSettings
-from mmec.errors import MmecError, SettingError
+from mmec.console.site import STATIC, Site, Subject
+from mmec.errors import SettingError
 
-_STATIC = Path(__file__).with_name("static")
-_PAGES = {
-    "/": ("index.html", "text/html"),
-    "/console.js": ("console.js", "text/javascript"),
-    "/console.css": ("console.css", "text/css"),
-}
-_HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src blob: data:; frame-ancestors 'none'",
-    "Cross-Origin-Resource-Policy": "same-origin",
-    "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-store",
-}
-_MAX_BODY = 8192
+_Id = Annotated[int, Field(ge=0, lt=1 << 64)]
+"""The page holds ids as strings, since JavaScript's numbers would round them."""
 
 
 class Say(BaseModel):
@@ -38,8 +20,13 @@ class Say(BaseModel):
 
 class Answer(BaseModel):
     action: Literal["answer"]
-    id: Annotated[int, Field(ge=0, lt=1 << 64)]
+    id: _Id
     yes: StrictBool
+
+
+class Select(BaseModel):
+    action: Literal["select"]
+    id: _Id
 
 
 class Forget(BaseModel):
@@ -51,113 +38,17 @@ class LaserOff(BaseModel):
     action: Literal["laser_off"]
 
 
-Action = Say | Answer | Forget | LaserOff
+Action = Say | Answer | Select | Forget | LaserOff
 _ACTIONS: TypeAdapter[Action] = TypeAdapter(Annotated[Action, Field(discriminator="action")])
 
 
-class Robot(Protocol):
-    """What the page shows and does. Several threads call it."""
-
-    def state(self) -> dict[str, Any]: ...
-
-    def picture(self, name: str) -> bytes | None:
-        """A JPEG: `live`, `candidate`, or `object/NAME`."""
-
-    def act(self, action: Action) -> None:
-        """Raises `MmecError` if that could not be done."""
-
-
-class Console(ThreadingHTTPServer):
-    """Serves on threads of its own, from its creation until `close`."""
-
-    def __init__(self, settings: ConsoleSettings, robot: Robot) -> None:
-        self.robot, self.access = robot, Access(settings)
+class Console(Site[Action]):
+    def __init__(self, settings: ConsoleSettings, robot: Subject[Action]) -> None:
+        address, access = (settings.console_address, settings.console_port), Access(settings)
         try:
-            super().__init__((settings.console_address, settings.console_port), _Handler)
+            super().__init__(address, access, STATIC, robot, _ACTIONS)
         except OSError as error:
             raise SettingError(
                 f"The console cannot listen on {settings.console_address}:{settings.console_port}: "
                 f"{error.strerror}. Choose another 'console_port' or 'console_address'."
             ) from error
-        threading.Thread(target=self.serve_forever, args=(0.1,), daemon=True).start()
-
-    @property
-    def url(self) -> str:
-        """A browser does not send the part after #, so the token stays out of logs."""
-        address, port = self.socket.getsockname()
-        host = socket.gethostname() if address == "0.0.0.0" else address
-        return f"http://{host}:{port}/" + (self.access.token and f"#{self.access.token}")
-
-    def close(self) -> None:
-        self.shutdown()
-        self.server_close()
-
-
-class _Handler(BaseHTTPRequestHandler):
-    server: Console
-    timeout = 10
-
-    def handle(self) -> None:
-        with suppress(ConnectionError):  # The page was closed.
-            super().handle()
-
-    def log_message(self, *_: object, **__: object) -> None:
-        pass
-
-    def do_GET(self) -> None:
-        path, robot = unquote(self.path.partition("?")[0]), self.server.robot
-        if not self._admitted(needs_token=path not in _PAGES):
-            return
-        if path in _PAGES:
-            name, kind = _PAGES[path]
-            self._send(HTTPStatus.OK, (_STATIC / name).read_bytes(), kind)
-        elif path == "/state":
-            self._send(HTTPStatus.OK, json.dumps(robot.state()), "application/json")
-        elif path.startswith("/picture/"):
-            jpeg = robot.picture(path.removeprefix("/picture/"))
-            self._send(HTTPStatus.OK if jpeg else HTTPStatus.NO_CONTENT, jpeg or b"", "image/jpeg")
-        else:
-            self._send(HTTPStatus.NOT_FOUND, "There is no such page.")
-
-    def do_POST(self) -> None:
-        if not self._admitted(needs_token=True):
-            return
-        length = self.headers.get("Content-Length", "")
-        if self.path != "/act":
-            self._send(HTTPStatus.NOT_FOUND, "Actions go to /act.")
-        elif self.headers.get_content_type() != "application/json":  # Which no form can send.
-            self._send(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, "Send application/json.")
-        elif not (length.isdecimal() and len(length) < 9 and int(length) <= _MAX_BODY):
-            self._send(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"Send {_MAX_BODY} bytes at most.")
-        else:
-            self._act(self.rfile.read(int(length)))
-
-    def _act(self, body: bytes) -> None:
-        try:
-            self.server.robot.act(_ACTIONS.validate_json(body))
-        except ValidationError as error:
-            first = error.errors()[0]
-            self._send(HTTPStatus.BAD_REQUEST, " ".join([*map(str, first["loc"]), first["msg"]]))
-        except MmecError as error:
-            self._send(HTTPStatus.CONFLICT, str(error))
-        else:
-            self._send(HTTPStatus.NO_CONTENT, "")
-
-    def _admitted(self, needs_token: bool) -> bool:
-        access = self.server.access
-        if not access.is_own_page(self.headers):
-            self._send(HTTPStatus.FORBIDDEN, "Open the console by this machine's own address.")
-        elif needs_token and not access.has_token(self.headers):
-            self._send(HTTPStatus.UNAUTHORIZED, "Open the link that mmec printed, with its token.")
-        else:
-            return True
-        return False
-
-    def _send(self, status: HTTPStatus, body: str | bytes, kind: str = "text/plain") -> None:
-        body = body.encode() if isinstance(body, str) else body
-        self.send_response(status)
-        kind += "; charset=utf-8" if kind.startswith("text/") else ""
-        for name, value in (_HEADERS | {"Content-Type": kind, "Content-Length": len(body)}).items():
-            self.send_header(name, str(value))
-        self.end_headers()
-        self.wfile.write(body)

@@ -7,6 +7,8 @@ from ipaddress import IPv4Address
 from mmec.errors import SettingError
 from mmec.settings import Settings, setting
 
+TOKEN = r"[A-Za-z0-9_-]{16,}"
+
 
 @dataclass(frozen=True)
 class ConsoleSettings(Settings):
@@ -16,7 +18,7 @@ class ConsoleSettings(Settings):
     )
     console_port: int = setting(8780, "The port; 0 takes a free one.", within=(0, 65535))
     console_token: str = setting(
-        "", "The token to require. Empty: none on loopback, else a new one at each start."
+        "", "The token to require. Empty: none on loopback, else one that mmec makes and keeps."
     )
 
     def __post_init__(self) -> None:
@@ -27,5 +29,5 @@ class ConsoleSettings(Settings):
             raise SettingError(
                 f"'console_address' must be an IPv4 address, not {self.console_address!r}."
             ) from None
-        if not re.fullmatch(r"([\w-]{16,})?", self.console_token, re.ASCII):
+        if not re.fullmatch(f"({TOKEN})?", self.console_token):
             raise SettingError("'console_token' must be 16 or more letters, digits, _ or -.")

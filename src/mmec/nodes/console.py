@@ -3,8 +3,6 @@
 import json
 import threading
 import time
-from collections import deque
-from itertools import count
 from typing import Any
 
 import cv2
@@ -12,27 +10,27 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rclpy.client import Client
 from rclpy.node import Node
 from sensor_msgs.msg import CompressedImage
-from std_msgs.msg import String
+from std_msgs.msg import String, UInt32
 from std_srvs.srv import Trigger
 
 from mmec import msg, srv
-from mmec.console.server import Action, Answer, Console, Forget, Say
+from mmec.console.conversation import Conversation
+from mmec.console.reports import SILENCE_S, Reports
+from mmec.console.server import Action, Answer, Console, Forget, Say, Select
 from mmec.console.settings import ConsoleSettings
-from mmec.drawing import draw
 from mmec.errors import MmecError
 from mmec.media.encodings import encode_jpeg
 from mmec.media.stream import Frame
+from mmec.nodes.adapters.console_scene import Json, fits_view, objects_json, ray_json
 from mmec.nodes.adapters.learned_objects import LearnedObjects
 from mmec.nodes.common.base import LATCHED, run
 from mmec.nodes.common.camera_input import CameraInput
-from mmec.nodes.common.convert import roi_box
-from mmec.nodes.common.domain_messages import gesture_of
+from mmec.nodes.common.convert import roi_box, seconds
 from mmec.nodes.common.parameters import declare
 
-_SILENCE_S = 3.0
 _GESTURE_S = 0.5
+_CHOSEN_S = 15.0  # How long the object of a command or a correction stays marked.
 _REPLY_S = 5.0
-_CANDIDATES = 3
 _WIDTH_PX = 960
 
 
@@ -42,60 +40,69 @@ class ConsoleNode(Node):
     def __init__(self) -> None:
         super().__init__("console")
         self._newest: dict[str, tuple[Any, float]] = {}
-        self._nodes: dict[str, tuple[DiagnosticStatus, float]] = {}
-        self._lines: deque[dict[str, Any]] = deque(maxlen=100)
-        self._ids = count(time.time_ns() // 10**6)
+        self._reports, self._conversation = Reports(), Conversation()
         self._asked_s = 0.0
-        for kind, topic, qos in [
-            (msg.DialogState, "dialog/state", LATCHED),
-            (CompressedImage, "dialog/candidate", LATCHED),
-            (msg.LaserState, "laser/state", LATCHED),
-            (String, "reference/steps", LATCHED),
-            (msg.Pointing, "pointing", 1),
-            (msg.Regions, "regions", 1),
+        for kind, topic, key, qos in [
+            (msg.DialogState, "dialog/state", "dialog", LATCHED),
+            (CompressedImage, "dialog/candidate", "candidate", LATCHED),
+            (msg.LaserState, "laser/state", "laser", LATCHED),
+            (msg.Objects, "objects", "scene", LATCHED),
+            (String, "reference/steps", "steps", LATCHED),
+            (UInt32, "recorder/cases", "cases", LATCHED),
+            (msg.Pointing, "pointing", "pointing", 1),
+            (String, "command", "command", 10),
+            (msg.Reference, "reference", "chosen", 10),
+            (msg.Correction, "correction", "chosen", 10),
         ]:
-            self.create_subscription(kind, topic, lambda m, *, t=topic: self._keep(t, m), qos)
+            self.create_subscription(kind, topic, lambda m, *, k=key: self._keep(k, m), qos)
         CameraInput(self, lambda frame: self._keep("frame", frame), depth=False)
-        self.create_subscription(String, "utterance", lambda m: self._note("person", m.data), 100)
-        self.create_subscription(String, "speech", lambda m: self._note("robot", m.data), 100)
+        add = self._conversation.add
+        self.create_subscription(String, "utterance", lambda m: self._heard(m.data), 100)
         self.create_subscription(msg.Utterance, "utterance_stamped", self._on_utterance, 100)
+        self.create_subscription(String, "speech", lambda m: add("robot", m.data), 100)
+        self.create_subscription(
+            String, "unresolved", lambda m: add("note", f"Nothing came of “{m.data}”."), 100
+        )
         self.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 50)
         self._utterance = self.create_publisher(String, "utterance", 100)
         self._answer = self.create_client(srv.Answer, "dialog/answer")
+        self._select = self.create_client(srv.Select, "dialog/select")
         self._forget = self.create_client(srv.Forget, "reference/forget")
         self._off = self.create_client(Trigger, "laser/off")
-        self._objects = LearnedObjects(self, lambda: time.monotonic() - self._asked_s < _SILENCE_S)
+        self._learned = LearnedObjects(self, lambda: time.monotonic() - self._asked_s < SILENCE_S)
         console = Console(declare(self, ConsoleSettings), self)
         print(f"The console is at {console.url}", flush=True)  # Not logged: /rosout is public.
 
-    def state(self) -> dict[str, Any]:
+    def state(self) -> Json:
+        """Null stands for what is not known."""
         self._asked_s = time.monotonic()
-        dialog = self._last("dialog/state") or msg.DialogState()
-        laser = self._last("laser/state", _SILENCE_S)
-        question = None
-        if dialog.state == dialog.CONFIRMING and "dialog/candidate" in self._newest:
-            shown_s = self._newest["dialog/candidate"][1]
-            question = {"id": dialog.id, "label": dialog.label, "picture": shown_s}
+        dialog, laser = self._dialog(), self._last("laser", SILENCE_S)
+        learned = [{"name": name, "views": o.views} for name, o in self._learned.by_name.items()]
+        cases = self._last("cases")
         return {
-            "status": dialog.state,
+            "status": {"state": dialog.state, "trouble": self._reports.trouble(self._blind())},
             "laser": {"on": laser.beam_on} if laser and laser.head != "none" else None,
-            "question": question,
-            "conversation": list(self._lines),
-            "steps": _steps(self._last("reference/steps")),
-            "objects": [
-                {"name": name, "views": o.views} for name, o in self._objects.by_name.items()
-            ],
-            "health": [_health(name, *heard) for name, heard in sorted(self._nodes.items())],
+            "recording": (
+                {"on": self._reports.works("recorder"), "cases": cases.data} if cases else None
+            ),
+            "question": self._question(dialog),
+            "view": self._view(dialog, laser),
+            "conversation": self._conversation.as_json(),
+            "reasoning": self._reasoning(),
+            "learned": learned if self._learned.known and self._reports.runs("reference") else None,
+            "health": self._reports.as_json(),
         }
 
     def picture(self, name: str) -> bytes | None:
+        """`live`, `candidate/ID` for the question of that id, or `object/NAME`."""
         if name == "live":
-            frame = self._last("frame", _SILENCE_S)
-            return self._annotated(frame) if frame else None
-        if name == "candidate":
-            picture = self._last("dialog/candidate")
+            frame = self._last("frame", SILENCE_S)
+            return _jpeg(frame) if frame else None
+        dialog = self._dialog()
+        if name == f"candidate/{dialog.id}":
+            picture = self._candidate(dialog)[0]
         else:
-            learned = self._objects.by_name.get(name.removeprefix("object/"))
+            learned = self._learned.by_name.get(name.removeprefix("object/"))
             picture = learned and learned.crop
         return bytes(picture.data) if picture else None
 
@@ -103,33 +110,90 @@ class ConsoleNode(Node):
         if isinstance(action, Say):
             self._utterance.publish(String(data=action.text))
         elif isinstance(action, Answer):
-            if not _call(self._answer, srv.Answer.Request(id=action.id, yes=action.yes)).accepted:
-                raise MmecError("That question is no longer open.")
+            request = srv.Answer.Request(id=action.id, yes=action.yes)
+            with self._conversation.if_done("Yes" if action.yes else "No"):
+                if not _call(self._answer, request).accepted:
+                    raise MmecError("That question is no longer open.")
+        elif isinstance(action, Select):
+            with self._conversation.if_done(
+                f"Tapped {self._description(action.id) or 'an object'}"
+            ):
+                if not _call(self._select, srv.Select.Request(id=action.id)).accepted:
+                    raise MmecError("That object is no longer in view.")
         elif isinstance(action, Forget):
             if error := _call(self._forget, srv.Forget.Request(name=action.name)).error:
                 raise MmecError(error)
         else:
             _call(self._off, Trigger.Request())
 
-    def _annotated(self, frame: Frame) -> bytes:
-        image, laser = frame.image, self._last("laser/state", _SILENCE_S)
-        dialog, regions = self._last("dialog/state"), self._last("regions")
-        pointing = self._last("pointing", _GESTURE_S)
-        holding = pointing and pointing.hold_id and pointing.gesture
-        gesture = gesture_of(pointing.gesture[0]) if holding else None
-        boxes = [roi_box(region.roi) for region in regions.regions] if regions else []
-        if laser and not laser.watching:
-            pass  # The head has turned away from the view that the boxes belong to.
-        elif dialog and dialog.state == dialog.CONFIRMING:
-            asked = roi_box(dialog.roi)
-            boxes = [asked, *(box for box in boxes if box.iou(asked) < 0.5)]
-            image = draw(image, gesture, boxes[:_CANDIDATES], chosen=0)
-        elif holding:
-            current = regions and regions.hold_id == pointing.hold_id
-            image = draw(image, gesture, boxes[:_CANDIDATES] if current else [])
-        if (scale := _WIDTH_PX / image.shape[1]) < 1:
-            image = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-        return encode_jpeg(image, 80)
+    def _dialog(self) -> msg.DialogState:
+        """A latched state outlives its node, so it counts only while that node reports."""
+        return (self._reports.runs("dialog") and self._last("dialog")) or msg.DialogState()
+
+    def _blind(self) -> bool:
+        """A recording starts only once the graph is ready."""
+        due = "frame" in self._newest or self._dialog().state != msg.DialogState.STARTING
+        return due and not self._last("frame", SILENCE_S)
+
+    def _question(self, dialog: msg.DialogState) -> Json | None:
+        if dialog.state != dialog.CONFIRMING or not dialog.id:
+            return None
+        return {
+            "id": str(dialog.id),
+            "label": dialog.label,
+            "description": self._description(dialog.object_id),
+            "picture": self._candidate(dialog)[1],
+        }
+
+    def _candidate(self, dialog: msg.DialogState) -> tuple[CompressedImage | None, float | None]:
+        """The question's own picture, and when it came."""
+        picture, heard_s = self._newest.get("candidate", (None, None))
+        if picture and picture.data and seconds(dialog.picture_stamp) in (0, _stamp_s(picture)):
+            return picture, heard_s
+        return None, None
+
+    def _view(self, dialog: msg.DialogState, laser: msg.LaserState | None) -> Json | None:
+        frame = self._last("frame", SILENCE_S)
+        if not frame:
+            return None
+        scene = None if "regions" in self._reports.stopped() else self._last("scene")
+        marked_id, roi = None, None
+        chosen = self._last("chosen", _CHOSEN_S)
+        if dialog.state == dialog.CONFIRMING:
+            marked_id, roi = dialog.object_id, dialog.roi
+        elif dialog.state == dialog.LISTENING and chosen and self._is_newest(chosen.command):
+            marked_id, roi = chosen.objects[0].id if chosen.objects else 0, chosen.roi
+        watching = not laser or laser.watching
+        return {
+            "size": frame.size,
+            "ray": ray_json(self._last("pointing", _GESTURE_S)) if watching else None,
+            "objects": objects_json(scene, list(dialog.refused), marked_id),
+            "drawn": not scene or fits_view(scene.header.stamp, laser),
+            # A node of the user's own may give a box that is none of the scene's objects.
+            "box": roi_box(roi) if roi and roi.width and not marked_id and watching else None,
+        }
+
+    def _description(self, object_id: int) -> str:
+        objects = (self._last("scene") or msg.Objects()).objects
+        return next((each.description for each in objects if each.id == object_id), "")
+
+    def _reasoning(self) -> Json:
+        message = self._last("steps")
+        grounding = json.loads(message.data) if message else {}
+        if not (grounding and self._is_newest(grounding.get("expression", ""))):
+            return {"command": "", "steps": []}
+        steps = [
+            {
+                "text": step["meaning"] or step["word"],
+                "detail": f"{step['type']}; best match {max(step['probabilities'], default=0):.0%}",
+            }
+            for step in grounding["steps"]
+        ]
+        return {"command": grounding.get("expression", ""), "steps": steps}
+
+    def _is_newest(self, command: str) -> bool:
+        newest = self._last("command")
+        return not newest or newest.data.strip() == command.strip()
 
     def _keep(self, key: str, value: object) -> None:
         self._newest[key] = value, time.monotonic()
@@ -138,18 +202,36 @@ class ConsoleNode(Node):
         value, heard_s = self._newest.get(key, (None, 0.0))
         return value if time.monotonic() - heard_s < within_s else None
 
-    def _note(self, who: str, text: str) -> None:
-        self._lines.append({"id": next(self._ids), "who": who, "text": text[:1000]})
+    def _heard(self, text: str) -> None:
+        self._conversation.add("person", text)
+        if not self._reports.runs("dialog"):
+            self._conversation.add("note", "The robot missed that: its dialog is not running.")
+        elif self._reports.stopped() or self._blind():
+            trouble = self._reports.trouble(self._blind())
+            self._conversation.add("note", f"The robot may have missed that. {trouble}")
 
     def _on_utterance(self, utterance: msg.Utterance) -> None:
         if utterance.is_final:
-            self._note("person", utterance.text)
+            self._heard(utterance.text)
 
     def _on_diagnostics(self, report: DiagnosticArray) -> None:
         for status in report.status:
             namespace, _, name = status.name.rpartition("/")
             if status.hardware_id == "mmec" and namespace == self.get_namespace().rstrip("/"):
-                self._nodes = self._nodes | {name: (status, time.monotonic())}
+                rates = [pair.value for pair in status.values if pair.key == "frames per second"]
+                fault = "" if status.level == DiagnosticStatus.OK else status.message
+                self._reports.add(name, fault, "".join(f"{rate} frames/s" for rate in rates))
+
+
+def _stamp_s(picture: CompressedImage) -> float:
+    return seconds(picture.header.stamp)
+
+
+def _jpeg(frame: Frame) -> bytes:
+    image = frame.image
+    if (scale := _WIDTH_PX / image.shape[1]) < 1:
+        image = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    return encode_jpeg(image, 80)
 
 
 def _call(client: Client, request: Any) -> Any:
@@ -163,26 +245,6 @@ def _call(client: Client, request: Any) -> Any:
         client.remove_pending_request(future)
         raise MmecError(f"{client.service_name} does not answer.")
     return future.result()
-
-
-def _steps(message: String | None) -> list[dict[str, str]]:
-    steps = json.loads(message.data)["steps"] if message else []
-    return [
-        {
-            "text": step["meaning"] or step["word"],
-            "detail": f"{step['type']}; best match {max(step['probabilities'], default=0):.0%}",
-        }
-        for step in steps
-    ]
-
-
-def _health(name: str, status: DiagnosticStatus, heard_s: float) -> dict[str, str]:
-    if time.monotonic() - heard_s > _SILENCE_S:
-        return {"name": name, "level": "error", "message": "silent"}
-    if status.level != DiagnosticStatus.OK:
-        return {"name": name, "level": "warning", "message": status.message}
-    rates = [pair.value for pair in status.values if pair.key == "frames per second"]
-    return {"name": name, "level": "ok", "message": "".join(f"{r} frames/s" for r in rates)}
 
 
 def main() -> None:

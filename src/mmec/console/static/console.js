@@ -1,94 +1,64 @@
-// Text from the robot or the person only ever goes into textContent.
+// The console's page: it polls the robot's state, and draws what has changed.
 
-const $ = (id) => document.getElementById(id);
-const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
+import { $, act, element, fill, json, paint, request, sleep } from "./page.js";
+import { answer, showQuestion } from "./question.js";
+import { refreshPicture, showView } from "./view.js";
+
 const STATES = ["Starting", "Listening", "Please point", "Confirming"];
+const STARTING = 0;
+const LISTENING = 1;
 let shown = {};
-let problemTimer;
 
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
-
-async function request(path, body) {
-  const response = await fetch(path, {
-    method: body ? "POST" : "GET",
-    body: body && JSON.stringify(body),
-    headers: { Authorization: `Bearer ${location.hash.slice(1)}`, "Content-Type": "application/json" },
-    signal: AbortSignal.timeout(8000),
-  }).catch(() => {
-    throw new Error("No connection to mmec.");
-  });
-  if (!response.ok) throw new Error(await response.text());
-  return response;
-}
-
-function complain(error, ms) {
-  $("problem").textContent = error.message;
-  clearTimeout(problemTimer);
-  problemTimer = setTimeout(() => ($("problem").textContent = ""), ms);
-}
-
-const act = (action) => request("act", action).catch((error) => complain(error, 6000));
-
-// An <img> cannot send the token, so pictures are fetched.
-async function paint(image, name) {
-  const blob = await request(`picture/${encodeURIComponent(name)}`).then((r) => r.blob(), () => null);
-  const old = image.src;
-  if (blob?.size) image.src = URL.createObjectURL(blob);
-  await image.decode().catch(() => {});
-  image.hidden = !blob?.size;
-  if (old !== image.src) URL.revokeObjectURL(old);
+// Null stands for what is not known, which is not the same as an empty list.
+function listed(list, items, none) {
+  list.dataset.empty = items ? none : "Not known.";
+  return items ?? [];
 }
 
 const renderers = {
-  status(status) {
-    $("status").textContent = STATES[status] ?? "Disconnected";
+  status({ state, trouble, name }) {
+    const broken = state <= LISTENING && trouble && !(state === STARTING && trouble.startsWith("dialog:"));
+    $("status").textContent = name ?? (broken ? "Fault" : STATES[state]);
+    $("trouble").textContent = $("trouble").title = trouble;
+    $("headline").classList.toggle("bad", Boolean(trouble && (broken || state !== STARTING)));
   },
   laser(laser) {
     $("laser").textContent = laser ? `Beam ${laser.on ? "on" : "off"}` : "";
     $("laser").classList.toggle("on", Boolean(laser?.on));
   },
-  async question(question) {
-    $("question").hidden = !question;
-    if (!question) return;
-    $("asked").textContent = `Is this “${question.label}”?`;
-    // No answer until this question's picture is there.
-    $("yes").disabled = $("no").disabled = $("candidate").hidden = true;
-    await paint($("candidate"), "candidate");
-    if (shown.question?.id === question.id) $("yes").disabled = $("no").disabled = false;
+  recording(recording) {
+    $("recording").textContent = !recording ? "" : recording.on ? `Recording (${recording.cases})` : "Not recording";
+    $("recording").classList.toggle("on", Boolean(recording?.on));
   },
+  question: showQuestion,
+  view: showView,
   conversation(lines) {
     const log = $("conversation");
-    const ids = new Set(lines.map((line) => `line-${line.id}`));
-    for (const line of [...log.children]) if (!ids.has(line.id)) line.remove();
-    for (const { id, who, text } of lines) {
-      if (!$(`line-${id}`)) log.append(element("p", { id: `line-${id}`, className: who, title: who }, text));
-    }
+    fill(log, lines ?? [], ({ id }) => id, ({ who, text }) => element("p", { className: who, title: who }, text));
     log.scrollTop = log.scrollHeight;
   },
-  steps(steps) {
+  reasoning(reasoning) {
+    $("reasoned").textContent = reasoning?.command ? `For “${reasoning.command}”` : "";
+    const steps = listed($("steps"), reasoning?.steps, "No object has been looked up for the last command.");
     $("steps").replaceChildren(...steps.map(({ text, detail }) =>
       element("li", {}, text, " ", element("small", {}, detail))));
   },
-  objects(objects) {
-    $("objects").replaceChildren(...objects.map(({ name }) => {
-      const image = element("img", { alt: "", hidden: true });
+  learned(objects) {
+    const make = ({ name }) => {
       const onclick = () => confirm(`Forget “${name}”?`) && act({ action: "forget", name });
-      paint(image, `object/${name}`);
-      return element("li", {}, image, element("span", {}, name),
+      return element("li", {}, element("img", { alt: "" }), element("span", {}, name),
         element("button", { onclick, ariaLabel: `Forget ${name}` }, "Forget"));
-    }));
+    };
+    fill($("objects"), listed($("objects"), objects, "None yet."), ({ name }) => name, make, async (row, { name }) => {
+      while (row.isConnected && !(await paint(row.firstChild, `object/${name}`))) await sleep(2000);
+    });
   },
   health(nodes) {
-    $("health").replaceChildren(...nodes.map(({ name, level, message }) =>
+    $("health").replaceChildren(...listed($("health"), nodes, "No diagnostics yet.").map(({ name, level, message }) =>
       element("li", { className: level, title: level }, name, " ", element("small", {}, message))));
   },
 };
 
-// Only what has changed is drawn again, so that the focus stays where it is.
 function render(state) {
   const before = shown;
   shown = state;
@@ -97,16 +67,16 @@ function render(state) {
   }
 }
 
-async function poll(ms, step) {
-  for (;;) await Promise.all([document.hidden || step(), sleep(ms)]);
+// Of all that was shown, only what has been said stays true.
+function forget(name, trouble) {
+  render({ status: { name, trouble }, conversation: shown.conversation });
+  $("view").classList.add("blank");
 }
 
-// The log shrinks when a question opens.
-new ResizeObserver(([{ target }]) => (target.scrollTop = target.scrollHeight)).observe($("conversation"));
+async function poll(ms, step) {
+  for (;;) await Promise.all([document.hidden || step().catch(console.error), sleep(ms)]);
+}
 
-const answer = (yes) => act({ action: "answer", id: shown.question.id, yes });
-$("yes").onclick = () => answer(true);
-$("no").onclick = () => answer(false);
 $("laser-off").onclick = () => act({ action: "laser_off" });
 $("say").onsubmit = async (event) => {
   event.preventDefault();
@@ -115,17 +85,26 @@ $("say").onsubmit = async (event) => {
   $("text").value = "";
   if (!(await act({ action: "say", text }))) $("text").value ||= text;
 };
-document.onkeydown = (event) => {
-  if (event.key === "Escape") $("laser-off").click();
-  const plain = !(event.target === $("text") || event.ctrlKey || event.metaKey || event.altKey);
-  if (plain && !event.repeat && shown.question) $({ y: "yes", n: "no" }[event.key.toLowerCase()])?.click();
-};
 
-poll(200, () => request("state").then((r) => r.json()).then(render, (error) => {
-  complain(error, 1000);
-  render({ ...shown, status: null, laser: null, question: null });
-}));
-poll(100, async () => {
-  await paint($("live"), "live");
-  $("no-picture").hidden = !$("live").hidden;
-});
+// Letters are always text, wherever the focus is. An answer takes Alt as well.
+document.onkeydown = (event) => {
+  const { key, code, altKey, ctrlKey, metaKey } = event;
+  if (key === "Escape") return $("laser-off").click();
+  if (ctrlKey || metaKey) return;
+  if (altKey) {
+    const letter = /^[a-z]$/i.test(key) ? key.toUpperCase() : code.replace("Key", ""); // On a Mac, Alt+Y is ¥.
+    if (letter !== "Y" && letter !== "N") return;
+    event.preventDefault();
+    if (!event.repeat) answer(letter === "Y");
+  } else if (key.length === 1 && key !== " ") {
+    $("text").focus();
+  }
+};
+window.onresize = () => {
+  renderers.view(shown.view);
+  renderers.conversation(shown.conversation);
+};
+document.onvisibilitychange = () => forget("Connecting", "");
+
+poll(150, () => request("state").then(json).then(render, (error) => forget("Disconnected", error.message)));
+poll(100, refreshPicture);

@@ -15,10 +15,14 @@ _PATIENCE_S = 10.0  # A node that died never replies.
 
 
 class LearnedObjects:
-    """`by_name` is replaced whole, so any thread may read it. It is kept fresh while `wanted`."""
+    """`by_name` is replaced whole, so any thread may read it. It is kept fresh while `wanted`.
+
+    Until it is `known`, it is empty only for lack of a reply.
+    """
 
     def __init__(self, node: Node, wanted: Callable[[], bool] = lambda: True) -> None:
         self.by_name: dict[str, LearnedObject] = {}
+        self.known = False
         self._wanted, self._revision = wanted, ""
         self._asked: tuple[Any, float] | None = None
         self._client = node.create_client(ListObjects, "reference/list")
@@ -38,4 +42,4 @@ class LearnedObjects:
         reply = future.result()
         if not (reply.error or (self._revision and reply.revision == self._revision)):
             self.by_name = {each.name: each for each in reply.objects}
-            self._revision = reply.revision
+            self._revision, self.known = reply.revision, True
