@@ -1,26 +1,24 @@
+import random
+
 import pytest
 
 from mmec.errors import InputError
 from mmec.geometry import Box
-from mmec.memory.exchange import export_objects, import_objects
+from mmec.memory.lessons import MAX_REFUSED, MAX_VIEWS
 from mmec.memory.looks import LookEncoder, crop_file
-from mmec.memory.memory import MAX_REFUSED, MAX_VIEWS, Entry, Memory
+from mmec.memory.memory import Entry, Memory
+from mmec.memory.names import with_owner
 from mmec.memory.store import Store
 from mmec.reference.settings import ReferenceSettings
 from mmec.regions.region import Region
 from mmec.runtime.settings import RuntimeSettings
 from support.demo import CASE, resting_frame
-from support.looks import TextEncoder, crop
+from support.looks import TextEncoder, crop, knows
 
 
 @pytest.fixture
 def memory(tmp_path):
     return Memory(Store(tmp_path / "objects.sqlite"), TextEncoder())
-
-
-def knows(memory, name, thing, like=None):
-    looks = memory.encoder.of_crops([crop(thing, "unseen", like)])
-    return memory.recognise(name, looks)[0][0] > 0.5
 
 
 @pytest.mark.parametrize("said", ["café cup", "CAFE CUP", "the Cafe-cup", " my  cafe\u0301_cup!"])
@@ -82,29 +80,97 @@ def test_another_model_recomputes_the_features_from_the_crops(memory):
     assert knows(Memory(Store(memory.store.path), TextEncoder("newer")), "toy", "toy")
 
 
-def test_an_export_moves_everything_and_may_be_imported_twice(memory, tmp_path):
-    memory.teach("forky", [crop("toy"), crop("toy", 1)], [crop("fork")])
-    assert export_objects(memory.store, tmp_path / "out") == 2
-    other = Memory(Store(None), TextEncoder("another"))
-    for _ in range(2):
-        import_objects(other, tmp_path / "out")
-    assert other.entries() == memory.entries()
-    assert knows(other, "forky", "toy")
+@pytest.mark.parametrize("alike", [0.6, 0.8, 0.9])
+def test_refusing_a_similar_object_leaves_another_lesson_as_it_is(memory, alike):
+    memory.teach("mug", [crop("first")])
+    memory.teach("mug", [crop("second")], [crop("third", like="first", alike=alike)])
+    assert memory.entries() == [Entry("mug", 2, 2, 1)]
+    assert knows(memory, "mug", "first") and knows(memory, "mug", "second")
 
 
-def test_an_export_that_was_cut_short_imports_nothing(memory, tmp_path):
-    memory.teach("forky", [crop("toy")], [crop("fork")])
-    export_objects(memory.store, path := tmp_path / "out")
-    path.write_bytes(path.read_bytes()[:-50])
-    other = Memory(Store(None), TextEncoder())
-    with pytest.raises(InputError, match="line 2"):
-        import_objects(other, path)
-    assert not other.names()
+def test_a_refusal_for_one_name_does_not_count_against_another(memory):
+    memory.teach("cup", [crop("cup")])
+    memory.teach("forky", [crop("toy")], [crop("side of cup", like="cup")])
+    looks = memory.encoder.of_crops([crop("side of cup", 1, like="cup")])
+    assert memory.recognise("cup", looks)[0] > 0.9
 
 
-def test_an_export_does_not_replace_the_store(memory):
-    with pytest.raises(InputError, match="store itself"):
-        export_objects(memory.store, memory.store.path)
+def test_a_lesson_whose_look_alike_was_refused_yields_to_the_newer(memory):
+    memory.teach("forky", [crop("fork")])
+    memory.teach("forky", [crop("toy")], [crop("side of fork", like="fork")])
+    old, new = memory.recognise("forky", memory.encoder.of_crops([crop("fork"), crop("toy", 1)]))[0]
+    assert old < 0.1 < 0.9 < new
+
+
+def test_the_newest_lesson_wins_when_the_clock_is_set_back(memory, monkeypatch):
+    for now, right, wrong in (9e8, "fork", "toy"), (5.0, "toy", "fork"), (4.0, "fork", "toy"):
+        monkeypatch.setattr("time.time", lambda now=now: now)
+        memory.teach("forky", [crop(right, now)], [crop(wrong, now)])
+        assert knows(memory, "forky", right) and not knows(memory, "forky", wrong)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("my mug", "your mug"),
+        ("mug", "my mug"),
+        ("C++ book", "C# book"),
+        ("C book", "C++ book"),
+        ("1.2 l jug", "1/2 l jug"),
+        ("$5 note", "€5 note"),
+        ("★ mug", "♥ mug"),
+        ("ปู", "ปี"),
+    ],
+)
+def test_names_that_differ_are_kept_and_forgotten_apart(memory, names):
+    for name in names:
+        memory.teach(name, [crop(name)])
+    assert not knows(memory, *names) and not knows(memory, *names[::-1])
+    assert memory.forget(names[1]) and knows(memory, names[0], names[0])
+
+
+def test_a_short_form_finds_each_name_but_forgets_none_by_a_guess(memory):
+    memory.teach("my mug", [crop("red")])
+    assert not memory.forget("your mug")
+    memory.teach("your mug", [crop("blue")])
+    assert knows(memory, "the mug", "red") and knows(memory, "the mug", "blue")
+    with pytest.raises(InputError, match="'my mug' or 'your mug'"):
+        memory.forget("the mug")
+
+
+def test_a_label_gets_its_owner_from_the_sentence():
+    said = "Bring MY blue mug, not your book"
+    labels = [with_owner(label, said) for label in ("blue mug", "book", "mug", "my blue mug")]
+    assert labels == ["my blue mug", "your book", "mug", "my blue mug"]
+
+
+def tables(memory):
+    with memory.store.reading() as db:
+        return [
+            sorted(db.execute(f"SELECT * FROM {name}")) for name in ("objects", "views", "names")
+        ]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_undoing_restores_every_row_after_a_restart(memory, seed):
+    rng, undone = random.Random(seed), 0
+    for number in range(45):
+        shown, *others = rng.sample(["cup", "toy", *range(60)], 4)
+        shown, others = rng.choice([("cup", others), (shown, ["cup", *others])])
+        name, before = rng.choice(["forky", "forky", "cup"]), tables(memory)
+        crops = [crop(str(shown), rng.randrange(40)) for _ in range(3)]
+        memory.teach(name, crops, [crop(str(other), number) for other in others])
+        if rng.random() < 0.3:
+            restarted = Memory(Store(memory.store.path), TextEncoder())
+            assert restarted.undo() == name and restarted.undo() is None
+            assert tables(memory) == before
+            undone += 1
+    assert undone > 5
+
+
+def test_an_old_lesson_is_not_undone_by_a_passing_word(memory):
+    memory.teach("forky", [crop("toy")])
+    assert memory.undo(within_s=0) is None and memory.undo(within_s=600) == "forky"
 
 
 @pytest.mark.parametrize("name", ["", " ?! ", "x" * 201, "bell\a"])

@@ -9,7 +9,7 @@ import pytest
 
 from mmec.memory.memory import Memory
 from mmec.memory.store import Store, StoreError
-from support.looks import TextEncoder, crop
+from support.looks import TextEncoder, crop, knows
 
 WRITER = [sys.executable, str(Path(__file__).with_name("writer.py"))]
 ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1]), "OMP_NUM_THREADS": "1"}
@@ -35,6 +35,32 @@ def test_forgetting_erases_the_crops_from_the_file(path):
     opened(path).forget("forky")
     assert list(path.parent.iterdir()) == [path]
     assert b"secret" not in path.read_bytes() and b"forky" not in path.read_bytes()
+
+
+def test_forgetting_and_undoing_erase_what_a_lesson_replaced(path):
+    memory = opened(path)
+    memory.teach("forky", [crop("secret toy")])
+    memory.forget("forky")
+    assert b"secret" not in path.read_bytes()
+    memory.teach("forky", [crop("secret toy")])
+    memory.undo()
+    assert b"secret" not in path.read_bytes() and b"forky" not in path.read_bytes()
+
+
+def test_reading_makes_no_store_and_sees_one_that_appears(tmp_path):
+    reader = opened(path := tmp_path / "folder" / "objects.sqlite")
+    assert not (reader.names() or reader.entries() or reader.forget("forky") or reader.undo())
+    assert not knows(reader, "forky", "toy") and not path.parent.exists()
+    opened(path).teach("forky", [crop("toy")])
+    assert knows(reader, "forky", "toy")
+
+
+def test_lessons_go_to_a_file_that_has_replaced_the_open_one(path, tmp_path):
+    running = opened(path)
+    opened(backup := tmp_path / "backup").teach("old", [crop("old")])
+    backup.replace(path)
+    running.teach("new", [crop("new")])
+    assert opened(path).names() == {"old", "new"}
 
 
 def test_several_users_write_at_once_and_see_each_others_lessons(path):

@@ -88,6 +88,50 @@ def test_a_learned_object_that_is_plain_to_see_needs_no_survey(files):
     assert found_in(image)[0].iou(BOXES["mug"]) > 0.5
 
 
+@pytest.fixture(scope="module")
+def table(files):
+    """Teaches the demo's objects by these names, and grounds a text."""
+    image, inventory = resting_frame().image, Inventory(files.vision, files.memory.encoder)
+
+    def ground(text, lessons):
+        memory = Memory(Store(None), files.memory.encoder)
+        for name, things in lessons.items():
+            outlines = files.vision.outline(image, [BOXES[thing] for thing in things])
+            shown, *refused = [crop_file(image, each) for each in outlines]
+            memory.teach(name, [shown], refused)
+        expression = files.grounder.parser.parse(text, memory.names())
+        grounding, _ = files.grounder.in_picture(
+            expression, Sight(Frame(image, 0)), inventory, memory
+        )
+        boxes = [grounding.objects[index] for index, _ in grounding.candidates]
+        return [n for box in boxes for n in BOXES if box.iou(BOXES[n]) > 0.5], grounding.ambiguous
+
+    return ground
+
+
+@pytest.mark.parametrize("refused", [[], ["bowl"]])
+def test_a_name_taught_to_something_unlike_it_competes_with_the_real_thing(table, refused):
+    found, ambiguous = table("bring me the bowl", {"bowl": ["toy figure", *refused]})
+    assert set(found[:2]) == {"toy figure", "bowl"} and ambiguous
+
+
+def test_an_everyday_name_with_no_rival_is_not_ambiguous(table):
+    assert table("the bowl", {"bowl": ["bowl"]}) == (["bowl"], False)
+    assert table("the rocket", {"rocket": ["toy figure"]}) == (["toy figure"], False)
+
+
+def test_owners_and_symbols_tell_learned_names_apart_in_a_command(table):
+    lessons = {
+        "my mug": ["mug"],
+        "your mug": ["bowl"],
+        "C++ book": ["plant"],
+        "C# book": ["toy figure"],
+    }
+    for name, things in lessons.items():
+        assert table(f"bring me {name}, please", lessons) == (things, False)
+    assert table("bring me your mug", {"my mug": ["mug"]})[0] == []
+
+
 def test_the_supporting_plane_is_the_table_or_the_floor():
     assert min(abs(find_support(resting_frame()).height - h) for h in (0.6, 1.35)) < 0.03
 

@@ -3,9 +3,14 @@
 import numpy as np
 
 
-def crop(thing, view=0, like=None):
-    """Views of one `thing` are 0.96 alike. Other things are not, or 0.85 if `like` it."""
-    return f"{thing}|{view}|{like or ''}|".encode().ljust(6000, b"#")
+def crop(thing, view=0, like=None, alike=0.85):
+    """Views of one `thing` are 0.96 alike. Other things are not, or `alike` if `like` it."""
+    return f"{thing}|{view}|{like or ''}|{alike}|".encode().ljust(6000, b"#")
+
+
+def knows(memory, name, thing, like=None):
+    looks = memory.encoder.of_crops([crop(thing, "unseen", like)])
+    return memory.recognise(name, looks)[0][0] > 0.5
 
 
 class TextEncoder:
@@ -18,10 +23,11 @@ class TextEncoder:
         return np.array([self._look(each) for each in crops], np.float32).reshape(-1, self.size)
 
     def _look(self, data):
-        thing, view, like, _ = data.decode().split("|")
+        thing, view, like, alike, _ = data.decode().split("|")
         base = self._unit(thing)
         if like:
-            base = 0.885 * self._unit(like) + 0.465 * base
+            share = float(alike) / 0.96
+            base = share * self._unit(like) + (1 - share**2) ** 0.5 * base
         look = 0.98 * base + 0.2 * self._unit(thing + view)
         return look / np.linalg.norm(look)
 

@@ -35,12 +35,7 @@ def run(args: Namespace) -> int:
         else not (args.expression or "").strip()
     ):
         raise InputError("Give either FILE and EXPRESSION, or --batch.")
-    store = user_store()
-    files = Files(
-        Store(store if store and store.exists() else None),
-        options.runtime(args),
-        ReferenceSettings(),
-    )
+    files = Files(Store(user_store()), options.runtime(args), ReferenceSettings())
 
     def ground(request: Request) -> Grounding:
         path = options.requested_file(request.file or "", args.batch)

@@ -1,6 +1,7 @@
 """`mmec objects`: the objects that the robot has learned."""
 
 import math
+import os
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from pathlib import Path
@@ -21,6 +22,7 @@ def configure(parser: ArgumentParser) -> None:
         (_add, "learn the boxed object, or else the photo's main one", ["name", "file"]),
         (_list, "list the learned names", []),
         (_forget, "erase a name, and the crops that only it used", ["name"]),
+        (_undo, "take back the last lesson", []),
         (_export, "write all objects to a file", ["file"]),
         (_import, "add the objects of an exported file", ["file"]),
     ]:
@@ -35,14 +37,22 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    path = user_store()
-    store = Store(path if args.act in (_add, _import) or (path and path.exists()) else None)
+    store = Store(user_store())
+    if not store.path and args.act in (_add, _import):
+        raise InputError("MMEC_STORE is 'temporary', so nothing would be kept. Name a file.")
     result, text = args.act(Files(store, options.runtime(args), ReferenceSettings()), args)
+    if args.act is _export and _is_standard_output(args.file):
+        return 0
     if args.json:
         options.print_json(result)
     else:
         print(text)
     return 0
+
+
+def _is_standard_output(path: Path) -> bool:
+    """Then the export is all that may be printed."""
+    return path.exists() and os.path.samestat(path.stat(), os.fstat(1))
 
 
 def _add(files: Files, args: Namespace) -> tuple[Any, str]:
@@ -63,6 +73,12 @@ def _forget(files: Files, args: Namespace) -> tuple[Any, str]:
     if not files.memory.forget(args.name):
         raise InputError(f"No object is called '{args.name}'. `mmec objects list` gives the names.")
     return {"forgotten": args.name}, f"Forgot {args.name}."
+
+
+def _undo(files: Files, args: Namespace) -> tuple[Any, str]:
+    if not (name := files.memory.undo()):
+        raise InputError("There is no lesson to take back. `mmec objects forget` erases a name.")
+    return {"undone": name}, f"Took back the last lesson, about {name}."
 
 
 def _export(files: Files, args: Namespace) -> tuple[Any, str]:

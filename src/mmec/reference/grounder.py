@@ -1,6 +1,7 @@
 """The one way to ground a phrase: parse it, build the scene graph, and run the machine."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -64,14 +65,24 @@ class Grounder:
         if sight.gesture and sight.gesture.score < POINTING and not expression.is_deictic:
             sight = Sight(sight.frame)
         senses = Senses(inventory, memory, self.naming, self.words)
+        settled = True
 
         def among(things: Sequence[Thing]) -> tuple[Grounding, list[Thing]]:
+            nonlocal settled
             things = with_regions(things, sight.regions) if expression.target else []
             graph = PictureGraph(sight, things, senses) if things else None
-            return self._run(expression, graph, [thing.box for thing in things]), things
+            grounding = self._run(expression, graph, [thing.box for thing in things])
+            if graph:
+                settled = graph.settled
+                found = {index for index, _ in grounding.candidates}
+                contested = graph.misnamed in found and not found.isdisjoint(graph.namesakes)
+                grounding = replace(grounding, contested=contested)
+            return grounding, things
 
         def sure(grounding: Grounding) -> bool:
-            return any(score > _SURE for _, score in grounding.candidates)
+            """A lesson's object, or the real thing that it is unlike, may not be among these."""
+            clear = any(score > _SURE for _, score in grounding.candidates)
+            return grounding.contested or (clear and settled)
 
         if not expression.target or (kinds == {Kind.DEMONSTRATIVE} and sight.regions):
             return among([])

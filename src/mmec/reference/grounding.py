@@ -17,7 +17,8 @@ class Grounding:
     """`candidates` holds indices into `objects`, with scores, best first.
 
     `trace` holds each step with the probability of each object after it, and `dropped` the steps
-    that could not be used.
+    that could not be used. It is `contested` if an everyday name was taught to something unlike it,
+    and the real thing is in view too.
     """
 
     expression: Expression
@@ -25,11 +26,12 @@ class Grounding:
     candidates: list[tuple[int, float]]
     trace: list[tuple[Step, Array]]
     dropped: list[Step]
+    contested: bool = False
 
     @property
     def ambiguous(self) -> bool:
         scores = [score for _, score in self.candidates]
-        return len(scores) > 1 and scores[1] >= _EQUALLY * scores[0]
+        return len(scores) > 1 and (self.contested or scores[1] >= _EQUALLY * scores[0])
 
     @property
     def unused(self) -> list[str]:

@@ -10,6 +10,7 @@ import numpy as np
 from mmec.geometry import Array, Image
 from mmec.media.stream import Frame
 from mmec.memory.memory import Memory
+from mmec.memory.names import name_key, owner_of
 from mmec.pointing.gesture import Gesture
 from mmec.reference.colors import color_shares
 from mmec.reference.inventory import Inventory, Thing
@@ -18,6 +19,7 @@ from mmec.reference.language.expression import Kind
 from mmec.reference.naming import Naming
 from mmec.reference.reasoning.density import ground_density
 from mmec.reference.reasoning.graph import SceneGraph, Viewer, known
+from mmec.reference.reasoning.machine import FITS
 from mmec.reference.support import arm_track, find_support
 from mmec.reference.words import Words
 from mmec.regions import fan
@@ -66,10 +68,18 @@ def with_regions(things: Sequence[Thing], regions: Sequence[Region]) -> list[Thi
 
 
 class PictureGraph(SceneGraph):
-    """With depth, objects stand on the supporting plane. Without, the picture's plane serves."""
+    """With depth, objects stand on the supporting plane. Without, the picture's plane serves.
+
+    `misnamed` is a thing that was taught an everyday name and is unlike it, and `namesakes` are
+    the things that the name usually means. It is not `settled` if more things could change
+    what a learned name means here.
+    """
 
     def __init__(self, sight: Sight, things: Sequence[Thing], senses: Senses) -> None:
         self.things, self._image, self._senses = things, sight.frame.image, senses
+        self.settled = True
+        self.misnamed: int | None = None
+        self.namesakes: list[int] = []
         frame, support = sight.frame, find_support(sight.frame)
         self._boxes = boxes = np.array([thing.box for thing in things])
         self._sides = np.maximum(boxes[:, 2:] - boxes[:, :2], 1)
@@ -132,13 +142,26 @@ class PictureGraph(SceneGraph):
     def _named(self, word: str) -> Array:
         """Learned names come first. An everyday word still fits others of its kind."""
         senses = self._senses
+        kind = name_key(word) if owner_of(word) else word
         if word not in senses.memory.names():
-            return self._everyday(word)
+            return self._everyday(kind)
         looks = senses.inventory.looks(self._image, self.things)
+        if not senses.memory.knows(word):  # "Your mug" is any but the one taught as "my mug".
+            free = 1 - senses.memory.recognise(kind, looks)[0]
+            return np.asarray(self._everyday(kind) * free)
         taught, refused = senses.memory.recognise(word, looks)
-        if not lexicon.is_everyday(word):
+        if not lexicon.is_everyday(kind) or owner_of(word):
             return taught
-        others = self._everyday(word) * (1 - refused)
+        real = self._everyday(word)
+        self.settled &= bool(taught.max() > 0.5 and real[taught.argmax()] >= FITS)
+        if taught.max() > 0.5 and real[taught.argmax()] < FITS:
+            # The lesson may be a mistake, so what it refused still competes.
+            self.misnamed, self.namesakes = (
+                int(taught.argmax()),
+                np.flatnonzero(real > 0.5).tolist(),
+            )
+            refused = 0 * refused
+        others = real * (1 - refused)
         return np.maximum(taught, others * (_OTHER_OF_ITS_KIND if taught.max() > 0.5 else 1))
 
     def _everyday(self, word: str) -> Array:
