@@ -120,6 +120,7 @@ def test_the_newest_lesson_wins_when_the_clock_is_set_back(memory, monkeypatch):
         ("$5 note", "€5 note"),
         ("★ mug", "♥ mug"),
         ("ปู", "ปี"),
+        ("Gede 👩\u200d🎨", "Gede"),
     ],
 )
 def test_names_that_differ_are_kept_and_forgotten_apart(memory, names):

@@ -14,7 +14,7 @@ from mmec.errors import InputError
 from mmec.jsonl import read_lines
 from mmec.memory.lessons import MAX_VIEWS, Label
 from mmec.memory.memory import Memory
-from mmec.memory.names import lesson_key
+from mmec.memory.names import checked_key, lesson_key
 from mmec.memory.store import Store
 
 _LAST_TIME = 1e11  # In the year 5138. A later lesson must still be able to be newer.
@@ -71,10 +71,15 @@ def export_objects(store: Store, path: Path) -> int:
 
 def import_objects(memory: Memory, path: Path) -> int:
     """Add all of the file's objects or, if a line is bad, none. Returns how many it holds."""
-    objects = []
+    objects: list[tuple[list[bytes], list[Label]]] = []
     for line in read_lines(path, _Object):
         if isinstance(line, InputError):
             raise InputError(f"This is no whole export of mmec's objects. {line}")
+        try:
+            for each in line.names:
+                checked_key(each.name)
+        except InputError as error:
+            raise InputError(f"{path}, object {len(objects) + 1}: {error}") from error
         labels = [Label(" ".join(n.name.split()), n.refused, n.time) for n in line.names]
         objects.append((line.crops, labels))
     if not objects:

@@ -37,7 +37,8 @@ def lesson_key(name: str) -> str:
 def checked_key(name: str) -> str:
     if len(name) > MAX_NAME_CHARACTERS:
         raise InputError(f"A name may have {MAX_NAME_CHARACTERS} characters, not {len(name):,}.")
-    if not name_key(name) or not " ".join(name.split()).isprintable():
+    shown = re.sub(r"[\s\u200c\u200d]", " ", name)  # Persian and emoji need the two joiners.
+    if not name_key(name) or not shown.isprintable():
         raise InputError(f"A name needs a letter or a digit, and only printable text: {name!r}.")
     return lesson_key(name)
 
