@@ -6,6 +6,8 @@
     source: "demo"
     # The image topic to play, if a bag has several.
     bag_image_topic: ""
+    # The depth topic to play, if several fit the image.
+    bag_depth_topic: ""
     # The width to ask of a device, in pixels. (16 to 8192)
     width: 640
     # The height to ask of a device, in pixels. (16 to 8192)
@@ -23,8 +25,11 @@
     image: "camera/image_raw"
     # The camera info topic. Empty: the one beside image.
     camera_info: ""
-    # The aligned depth topic, 16UC1 in mm or 32FC1 in m. Empty: none.
+    # The depth topic, or none. Empty: the camera's own is found.
     depth: ""
+    # Which edge of the image is up in the room. auto asks tf, and the person's posture. (auto, top,
+    # left, bottom, right)
+    image_up: "auto"
     # A folder with MediaPipe's four .tflite networks. Empty: download them.
     landmark_models: ""
     # Aim along the finger's line alone, as the paper does.
@@ -149,8 +154,11 @@
     image: "camera/image_raw"
     # The camera info topic. Empty: the one beside image.
     camera_info: ""
-    # The aligned depth topic, 16UC1 in mm or 32FC1 in m. Empty: none.
+    # The depth topic, or none. Empty: the camera's own is found.
     depth: ""
+    # Which edge of the image is up in the room. auto asks tf, and the person's posture. (auto, top,
+    # left, bottom, right)
+    image_up: "auto"
     # The pan-tilt head; none confirms by picture. (none, sim, maestro, jjrobots, joints)
     head: "none"
     # The camera rides on the head, or is fixed. (head, fixed)
@@ -257,8 +265,11 @@
     image: "camera/image_raw"
     # The camera info topic. Empty: the one beside image.
     camera_info: ""
-    # The aligned depth topic, 16UC1 in mm or 32FC1 in m. Empty: none.
+    # The depth topic, or none. Empty: the camera's own is found.
     depth: ""
+    # Which edge of the image is up in the room. auto asks tf, and the person's posture. (auto, top,
+    # left, bottom, right)
+    image_up: "auto"
     # The console node runs.
     console: false
     # The IPv4 address to listen on. Any but loopback needs a token.

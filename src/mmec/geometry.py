@@ -1,16 +1,21 @@
-"""Boxes and the pinhole camera. Pixels count from the top left corner, x right and y down."""
+"""Boxes and the camera model. Pixels count from the top left corner, x right and y down."""
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
+import cv2
 import numpy as np
+from numpy.polynomial.polynomial import polyval
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Image = NDArray[Any]
 """A picture of shape (height, width, 3): uint8, in BGR order."""
 Point = tuple[float, float]
+
+_CONVERGED = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 100, 1e-6)
 
 
 class Box(NamedTuple):
@@ -75,7 +80,10 @@ class Box(NamedTuple):
 
 @dataclass(frozen=True)
 class Intrinsics:
-    """A pinhole camera, in pixels. Its optical frame has x right, y down and z forward."""
+    """A camera and its lens, in pixels. Its optical frame has x right, y down and z forward.
+
+    `distortion` has OpenCV's order: k1, k2, p1, p2, k3…, or k1 to k4 for a `fisheye`.
+    """
 
     width: int
     height: int
@@ -83,6 +91,8 @@ class Intrinsics:
     fy: float
     cx: float
     cy: float
+    distortion: tuple[float, ...] = ()
+    fisheye: bool = False
 
     @classmethod
     def from_fov(cls, width: int, height: int, fov_rad: float) -> "Intrinsics":
@@ -92,17 +102,98 @@ class Intrinsics:
 
     @property
     def matrix(self) -> Array:
+        """The pinhole alone, without the distortion."""
         return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1]], dtype=float)
+
+    def resized(self, width: int, height: int) -> "Intrinsics":
+        """The camera of the same picture at another size."""
+        x, y = width / self.width, height / self.height
+        scaled = self.fx * x, self.fy * y, self.cx * x, self.cy * y
+        return Intrinsics(width, height, *scaled, self.distortion, self.fisheye)
+
+    def rays(self, pixels: Array) -> Array:
+        """For pixels of shape (n, 2), the points with z = 1 that they show: (n, 3)."""
+        flat = (np.reshape(pixels, (-1, 2)) - (self.cx, self.cy)) / (self.fx, self.fy)
+        if self.distortion and len(flat):
+            lens = flat[:, None], np.eye(3), np.array(self.distortion)
+            if self.fisheye:
+                flat = cv2.fisheye.undistortPoints(*lens)[:, 0]
+            else:
+                flat = cv2.undistortPointsIter(*lens, np.eye(3), np.eye(3), _CONVERGED)[:, 0]
+        return np.column_stack([flat, np.ones(len(flat))])
+
+    def pixels(self, points: Array) -> Array:
+        """For points of shape (n, 3) in front of the camera, the pixels that show them: (n, 2)."""
+        points = np.reshape(points, (-1, 3))
+        flat = points[:, :2] / points[:, 2:]
+        if self.distortion and len(flat):
+            # Outside the picture the polynomial folds back into it, so it is continued straight.
+            beyond = np.maximum(np.hypot(*flat.T) / _reach(self), 1)[:, None]
+            flat = self._distort(flat / beyond) * beyond
+        result: Array = flat * (self.fx, self.fy) + (self.cx, self.cy)
+        return result
 
     def unproject(self, pixel: Point, depth_m: float = 1.0) -> Array:
         """The point in the optical frame that is seen at `pixel` and has z = `depth_m`."""
-        x, y = (pixel[0] - self.cx) / self.fx, (pixel[1] - self.cy) / self.fy
-        return np.array([x * depth_m, y * depth_m, depth_m])
+        point: Array = self.rays(np.array(pixel, float))[0] * depth_m
+        return point
 
     def project(self, point: Array) -> Point:
         """The pixel that shows `point`, which must lie in front of the camera."""
-        x, y, z = point.tolist()
-        return self.fx * x / z + self.cx, self.fy * y / z + self.cy
+        x, y = self.pixels(point)[0].tolist()
+        return x, y
+
+    @property
+    def ray_grid(self) -> Array:
+        """The ray through each pixel's centre: (height, width, 3), float32, cached and read-only.
+
+        It is NaN where the calibration has no ray, as in the corners of many wide lenses.
+        """
+        return _ray_grid(self)
+
+    def _distort(self, flat: Array) -> Array:
+        # cv2.projectPoints always computes a Jacobian too, which is ten times the work.
+        if self.fisheye:
+            radius = np.maximum(np.hypot(*flat.T), 1e-9)[:, None]
+            angle = np.arctan(radius)
+            bent: Array = flat * angle / radius * polyval(angle**2, (1, *self.distortion))
+            return bent
+        k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4 = (*self.distortion, *[0.0] * 12)[:12]
+        squared = (flat**2).sum(axis=1, keepdims=True)
+        radial = polyval(squared, (1, k1, k2, k3)) / polyval(squared, (1, k4, k5, k6))
+        tangential = 2 * (flat[:, :1] * p2 + flat[:, 1:] * p1)
+        shift = squared * (p2 + s1, p1 + s3) + squared**2 * (s2, s4)
+        return np.asarray(flat * (radial + tangential) + shift)
+
+
+@lru_cache(maxsize=16)
+def _reach(camera: Intrinsics) -> float:
+    """The tangent of the angle up to which a lens's model holds: to its fold, or the corners."""
+    tangents = np.tan(np.radians(np.arange(0, 89, 0.1)))
+    bent = np.hypot(*camera._distort(np.outer(tangents, (0.8, 0.6))).T)
+    corner = math.hypot(
+        max(camera.cx, camera.width - camera.cx) / camera.fx,
+        max(camera.cy, camera.height - camera.cy) / camera.fy,
+    )
+    ends = (np.diff(bent, append=0) <= 0) | (bent > 1.05 * corner)
+    return float(tangents[max(ends.argmax(), 1)])
+
+
+@lru_cache(maxsize=4)
+def _ray_grid(camera: Intrinsics) -> Array:
+    pixels = np.indices((camera.width, camera.height)).T.reshape(-1, 2) + 0.5
+    rays = camera.rays(pixels)
+    if camera.distortion:
+        rays[~(np.abs(camera.pixels(rays) - pixels).max(axis=1) < 1)] = np.nan
+    grid = rays.astype(np.float32).reshape(camera.height, camera.width, 3)
+    grid.flags.writeable = False
+    return grid
+
+
+def transformed(transform: Array, points: Array) -> Array:
+    """One point (3,) or several (n, 3), moved by a 4x4 transform."""
+    moved: Array = points @ transform[:3, :3].T + transform[:3, 3]
+    return moved
 
 
 def length(vector: Array) -> float:

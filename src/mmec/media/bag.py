@@ -1,53 +1,47 @@
-"""rosbag2 recordings. Stamps are the recorder's, so speech and pictures share one clock."""
+"""The files of a ROS 2 or ROS 1 bag, and the messages in them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from rosbags.rosbag2 import Reader
-from rosbags.typesys import Stores, get_typestore
+from rosbags import rosbag1, rosbag2
+from rosbags.interfaces import Connection, MessageDefinitionFormat
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
 from mmec.errors import InputError
-from mmec.geometry import Array, Intrinsics
-from mmec.media.encodings import decode_depth, decode_image, decode_intrinsics
 from mmec.media.mcap_repair import whole
-from mmec.media.stream import Excerpt, Frame, Utterance, info_topic
 
-BAG_SUFFIXES = (".mcap", ".db3")
-_IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
-_NOT_A_CAMERA = re.compile(r"depth|dialog/candidate$|debug_image$", re.IGNORECASE)
+BAG_SUFFIXES = (".mcap", ".db3", ".bag")
+Part = rosbag1.Reader | rosbag2.Reader
 
 
-def read_bag(path: Path, excerpt: Excerpt) -> Iterator[Frame | Utterance]:
-    """The colour frames, with depth and intrinsics where recorded, and the utterances."""
-    with open_bag(path) as readers:
-        types = {c.topic: c.msgtype for reader in readers for c in reader.connections}
-        roles = _roles(types, excerpt)
-        depth: Array | None = None
-        intrinsics: Intrinsics | None = None
-        # A frame's depth and camera info may be recorded just after it, so it waits for them.
-        waiting: tuple[Any, float] | None = None
-        for role, message, stamp_s in _messages(readers, roles, excerpt):
-            if role == "depth":
-                depth = decode_depth(message)
-            elif role == "info":
-                intrinsics = decode_intrinsics(message)
-            else:
-                if waiting:
-                    yield Frame(decode_image(waiting[0]), waiting[1], depth, intrinsics)
-                waiting = (message, stamp_s) if role == "image" else None
-                if role == "utterance":
-                    yield Utterance(message.data, stamp_s)
-        if waiting:
-            yield Frame(decode_image(waiting[0]), waiting[1], depth, intrinsics)
+class Record(NamedTuple):
+    """One message as it was recorded, at `stamp_ns` of the recorder's clock."""
+
+    connection: Connection
+    stamp_ns: int
+    data: bytes
+    ros1: bool
+
+    def message(self) -> Any:
+        kind, definition = self.connection.msgtype, self.connection.msgdef
+        store = _standard_types(self.ros1)
+        if kind not in store.types and definition.format != MessageDefinitionFormat.MSG:
+            raise InputError(f"The bag does not define {kind}: record it again, as MCAP.")
+        try:
+            store = store if kind in store.types else _own_types(kind, definition.data)
+            deserialize = store.deserialize_ros1 if self.ros1 else store.deserialize_cdr
+            return deserialize(self.data, kind)
+        except Exception as error:  # On damaged bytes, rosbags raises all kinds.
+            raise InputError("The message is damaged.") from error
 
 
 @contextmanager
-def open_bag(path: Path) -> Iterator[list[Reader]]:
+def open_bag(path: Path) -> Iterator[list[Part]]:
     """A reader for each part of the bag, in order.
 
     Plain storage files are read without `metadata.yaml`: an interrupted recording has none, and
@@ -61,63 +55,60 @@ def open_bag(path: Path) -> Iterator[list[Reader]]:
         )
         files = [file for file in path.iterdir() if file.suffix in BAG_SUFFIXES]
         if not (compressed or files):
-            raise InputError("The folder is no bag: it holds no .mcap or .db3 file.")
+            raise InputError("The folder is no bag: it holds no .mcap, .db3 or .bag file.")
         if not compressed:
             parts = sorted(files, key=lambda file: (len(file.name), file.name))
     try:
         with ExitStack() as stack:
             # A recorder that is killed just after a split leaves an empty last part.
             parts = [part for part in parts if part.stat().st_size] or parts
-            yield [stack.enter_context(Reader(stack.enter_context(whole(part)))) for part in parts]
+            readers: list[Part] = [
+                rosbag1.Reader(part)
+                if part.suffix == ".bag"
+                else rosbag2.Reader(stack.enter_context(whole(part)))
+                for part in parts
+            ]
+            for reader in readers:
+                reader.open()
+                stack.callback(reader.close)
+            yield readers
     except InputError:
         raise
     except Exception as error:  # On damaged bytes, rosbags and its codecs raise all kinds.
         raise InputError(f"The bag is damaged: {error}") from error
 
 
-def _messages(
-    readers: list[Reader], roles: dict[str, str], excerpt: Excerpt
-) -> Iterator[tuple[str, Any, float]]:
-    origin_ns = min(reader.start_time for reader in readers)
-    for reader in readers:
-        connections = [c for c in reader.connections if c.topic in roles]
-        if not connections:
-            continue
-        start_ns = origin_ns + round(excerpt.start_s * 1e9)
-        for connection, stamp_ns, data in reader.messages(connections, start=start_ns):
-            stamp_s = (stamp_ns - origin_ns) / 1e9
-            if stamp_s > excerpt.end_s:
-                return
-            message = _typestore().deserialize_cdr(data, connection.msgtype)
-            yield roles[connection.topic], message, stamp_s
+def topic_types(parts: list[Part]) -> dict[str, str]:
+    """The type of each topic that has messages."""
+    return {_name(c): c.msgtype for part in parts for c in part.connections if c.msgcount}
 
 
-def _roles(types: dict[str, str], excerpt: Excerpt) -> dict[str, str]:
-    """Choose the topics to read, and say what each is for."""
-    images = sorted(topic for topic, kind in types.items() if kind in _IMAGE_TYPES)
-    if excerpt.image_topic:
-        cameras = [topic for topic in images if topic.strip("/") == excerpt.image_topic.strip("/")]
-    else:
-        cameras = [topic for topic in images if not _NOT_A_CAMERA.search(topic)]
-        cameras = [topic for topic in cameras if f"{topic}/compressed" not in cameras]
-    if not images:
-        raise InputError(f"The bag has no image topic. Its topics: {', '.join(sorted(types))}.")
-    if len(cameras) != 1:
-        raise InputError(f"Name one of the bag's image topics: {', '.join(cameras or images)}.")
-    roles = {cameras[0]: "image"}
-    if types.get(info := info_topic(cameras[0])) == "sensor_msgs/msg/CameraInfo":
-        roles[info] = "info"
-    # Depth counts only if its name says that it is aligned: it lies beside the image, or says so.
-    beside = info.removesuffix("camera_info") + "depth"
-    depths = [topic for topic in images if topic.startswith(beside) or "aligned_depth" in topic]
-    if excerpt.with_depth and len(depths) == 1:
-        roles[depths[0]] = "depth"
-    for topic, kind in types.items():
-        if topic.rsplit("/")[-1] == "utterance" and kind == "std_msgs/msg/String":
-            roles[topic] = "utterance"
-    return roles
+def records(
+    parts: list[Part],
+    topics: Collection[str],
+    start_ns: int | None = None,
+    stop_ns: int | None = None,
+) -> Iterator[tuple[str, Record]]:
+    """The messages of these topics in order of time, each with its topic."""
+    for part in parts:
+        if connections := [c for c in part.connections if _name(c) in topics]:
+            for entry in part.messages(connections, start_ns, stop_ns):
+                yield _name(entry[0]), Record(*entry, isinstance(part, rosbag1.Reader))
+
+
+def _name(connection: Connection) -> str:
+    return "/" + connection.topic.lstrip("/")
 
 
 @cache
-def _typestore() -> Typestore:
-    return get_typestore(Stores.ROS2_JAZZY)
+def _standard_types(ros1: bool) -> Typestore:
+    return get_typestore(Stores.ROS1_NOETIC if ros1 else Stores.ROS2_JAZZY)
+
+
+@lru_cache(maxsize=16)
+def _own_types(kind: str, definition: str) -> Typestore:
+    """By the bag's own definition, so that it is read even after the type has changed."""
+    store = get_typestore(Stores.EMPTY)
+    types = get_types_from_msg(definition, kind)
+    store.register(_standard_types(False).fielddefs | types)
+    return store

@@ -1,14 +1,23 @@
 """ROS image messages as arrays. A message is anything with the fields of its `sensor_msgs` type."""
 
+import io
+import struct
+import warnings
 from typing import Any
 
 import cv2
 import numpy as np
+import pi_heif
+import PIL.Image
 
 from mmec.errors import InputError
 from mmec.geometry import Array, Image, Intrinsics
+from mmec.media.camera_info import decode_camera
+from mmec.media.rvl import decode_rvl
 
 MAX_PIXELS = 64_000_000
+_FORMATS = ("JPEG", "PNG", "HEIF", "BMP", "PPM", "GIF", "TIFF", "WEBP", "AVIF", "JPEG2000", "SUN")
+pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 
 # Encoding: sample type, samples in a pixel, and the conversion to BGR.
 _ENCODINGS: dict[str, tuple[str, int, int | None]] = {
@@ -36,7 +45,11 @@ _ENCODINGS: dict[str, tuple[str, int, int | None]] = {
         ("bayer_grbg", 1, cv2.COLOR_BayerGRBG2BGR),
     ]
 }
-_DEPTH_ENCODINGS = {"16UC1": ("u2", 0.001), "mono16": ("u2", 0.001), "32FC1": ("f4", 1.0)}
+_DEPTH_ENCODINGS = {"16UC1": "u2", "mono16": "u2", "32FC1": "f4", "64FC1": "f8"}
+_FARTHEST_M = 65.5  # Some drivers mark unknown depth with the largest 16-bit value.
+_EIGHT_BITS = (
+    "The depth was compressed to 8 bits, which ruins it: take the raw topic, or compressedDepth."
+)
 _COMPRESSED_DEPTH_HEADER = 12  # Bytes before the PNG: a format id and two float32 coefficients.
 
 
@@ -60,39 +73,78 @@ def decode_image(message: Any) -> Image:
     return image if kind == "u1" else cv2.convertScaleAbs(image, alpha=1 / 257)
 
 
+def check_depth(message: Any) -> tuple[int, int] | None:
+    """Refuse what can be no depth, without decoding it. Gives its size, if that is at hand."""
+    if not hasattr(message, "format"):
+        if message.encoding not in _DEPTH_ENCODINGS:
+            raise InputError(f"Depth must be 16UC1 or 32FC1, not '{message.encoding}'.")
+        return message.width, message.height
+    if bytes(message.data[:2]) == b"\xff\xd8":
+        raise InputError(_EIGHT_BITS)
+    return None
+
+
 def decode_depth(message: Any) -> Array:
     """The depth in an `Image` or a `compressedDepth` message: metres, 0 where unknown."""
+    check_depth(message)
     if hasattr(message, "format"):
-        data = np.frombuffer(message.data, np.uint8)
-        start = _COMPRESSED_DEPTH_HEADER if "compressedDepth" in message.format else 0
-        values = decode_picture(data[start:], cv2.IMREAD_ANYDEPTH).astype(np.float32)
-        if not (start and message.format.startswith("32FC1")):
-            return values * np.float32(0.001)
-        scale, offset = data[4:start].view("<f4")
+        values = _unpacked_depth(message)
+    else:
+        kind = _DEPTH_ENCODINGS[message.encoding]
+        values = _samples(message, kind, 1, message.height)[..., 0]
+    if values.dtype == np.uint8:
+        raise InputError(_EIGHT_BITS)
+    metres = values * np.float32(0.001) if values.dtype == np.uint16 else values
+    with np.errstate(invalid="ignore"):
+        return np.where((metres > 0) & (metres < _FARTHEST_M), metres, 0).astype("f4", copy=False)
+
+
+def _unpacked_depth(message: Any) -> Array:
+    data = np.frombuffer(message.data, np.uint8)
+    start = _COMPRESSED_DEPTH_HEADER if "compressedDepth" in message.format else 0
+    if start and "rvl" in message.format:
+        width, height = struct.unpack("<II", data[start : start + 8].tobytes().ljust(8, b"\0"))
+        check_size(width, height)
+        values = decode_rvl(data[start + 8 :], width * height).reshape(height, width)
+    else:
+        values = decode_picture(data[start:], cv2.IMREAD_ANYDEPTH)
+    if not (start and message.format.startswith("32FC1")) or values.dtype == np.uint8:
+        return values
+    scale, offset = data[4:start].view("<f4")
+    with np.errstate(all="ignore"):
         return np.where(values > 0, scale / (values - offset), np.float32(0))
-    if message.encoding not in _DEPTH_ENCODINGS:
-        raise InputError(f"Depth must be 16UC1 or 32FC1, not '{message.encoding}'.")
-    kind, unit_m = _DEPTH_ENCODINGS[message.encoding]
-    metres: Array = _samples(message, kind, 1, message.height)[..., 0] * np.float32(unit_m)
-    return np.nan_to_num(metres, posinf=0, neginf=0)
 
 
 def decode_intrinsics(message: Any) -> Intrinsics | None:
     """The camera in a `CameraInfo`; None if it is not calibrated."""
-    fx, _, cx, _, fy, cy = map(float, message.k[:6])
-    return Intrinsics(message.width, message.height, fx, fy, cx, cy) if fx > 0 and fy > 0 else None
+    return decode_camera(message, (message.width, message.height))[0] if message.k[0] else None
 
 
 def decode_picture(data: Any, flags: int = cv2.IMREAD_COLOR) -> Image:
-    """The picture in the bytes of a JPEG, PNG or similar file, turned as it is displayed."""
+    """The picture in the bytes of a JPEG, PNG, HEIC or similar file, turned as it is displayed."""
+    encoded = np.frombuffer(data, np.uint8)
     try:
-        image = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
-    except cv2.error:
+        # OpenCV cannot tell a picture's size without decoding all of it.
+        with warnings.catch_warnings(action="ignore"):
+            header = PIL.Image.open(io.BytesIO(encoded.data), formats=_FORMATS)
+        check_size(*header.size)
+        if header.format == "HEIF":
+            return cv2.cvtColor(np.asarray(header.convert("RGB")), cv2.COLOR_RGB2BGR)
+        image = cv2.imdecode(encoded, flags)
+    except PIL.Image.DecompressionBombError as error:
+        raise InputError(
+            f"An image must have 1 to {MAX_PIXELS:,} pixels, and this has more."
+        ) from error
+    except (cv2.error, OSError, ValueError, EOFError, SyntaxError, RuntimeError):
         image = None
     if image is None:
         raise InputError("The data is no picture, or is damaged.")
-    check_size(image.shape[1], image.shape[0])
     return image
+
+
+def is_heif(start: bytes) -> bool:
+    """Whether a file that begins with these 12 bytes is a photo as an iPhone stores it."""
+    return start[4:8] == b"ftyp" and start[8:12] in (b"heic", b"heix", b"heim", b"heis", b"mif1")
 
 
 def encode_jpeg(image: Image, quality: int = 92) -> bytes:

@@ -40,9 +40,8 @@ class CameraNode(Node):
         if self._settings.is_device:
             threading.Thread(target=self._stream_device, daemon=True).start()
             return
-        items = read(
-            self._settings.path, Excerpt(image_topic=self._settings.bag_image_topic or None)
-        )
+        image, depth = self._settings.bag_image_topic, self._settings.bag_depth_topic
+        items = read(self._settings.path, Excerpt(image_topic=image, depth_topic=depth, turns=0))
         self._items = chain([next(items)], items)  # A bad file fails now, not at LISTENING.
         self._utterance = self.create_publisher(String, "utterance", 10)
         self._lines: deque[str] = deque()
@@ -126,8 +125,8 @@ class CameraNode(Node):
         began_s = time.monotonic()
         frame = self._view.turn(frame) if self._view else frame
         header = Header(stamp=time_message(frame.stamp_s), frame_id=self._settings.frame_id)
-        self._info.publish(info_message(header, frame.size, frame.intrinsics))
-        if frame.depth is not None and abs(frame.stamp_s - self._depth_s) > _DEPTH_PERIOD_S:
+        self._info.publish(info_message(header, frame.size, frame.intrinsics, frame.mount))
+        if abs(frame.stamp_s - self._depth_s) > _DEPTH_PERIOD_S and frame.depth is not None:
             self._depth_s = frame.stamp_s
             self._depth.publish(image_message(header, frame.depth))
         for publisher, pack in ((self._image, image_message), (self._jpeg, jpeg_message)):

@@ -1,137 +1,148 @@
-"""Subscribing to any camera: raw or compressed, reliable or best effort."""
+"""Subscribing to any camera: its image, and the camera_info, depth and tf that belong to it."""
 
+import re
 import time
 from collections.abc import Callable
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from rclpy.node import Node
-from rclpy.qos import QoSProfile, ReliabilityPolicy
-from sensor_msgs.msg import CameraInfo, CompressedImage, Image
-from std_msgs.msg import Header
+from std_msgs.msg import Header, UInt8
 
 from mmec.errors import InputError
-from mmec.media.encodings import decode_depth, decode_image, decode_intrinsics
-from mmec.media.settings import InputSettings
-from mmec.media.stream import Frame, info_topic
-from mmec.nodes.common.base import STEADY, NewestWorker
-from mmec.nodes.common.convert import seconds
+from mmec.media.assembly import Assembler
+from mmec.media.packets import Picture, Unpacker
+from mmec.media.settings import EDGES, InputSettings
+from mmec.media.stream import Frame
+from mmec.media.topics import NO_DEPTH, CameraTopics, find_topics
+from mmec.media.transforms import TransformTree
+from mmec.nodes.common.any_topic import AnyTopic, published_types
+from mmec.nodes.common.base import LATCHED, STEADY, NewestWorker
+from mmec.nodes.common.convert import frame_header
 from mmec.nodes.common.health import health
 from mmec.nodes.common.parameters import declare
+from mmec.nodes.common.tf_input import transforms
 
-_TYPES = {f"sensor_msgs/msg/{kind.__name__}": kind for kind in (Image, CompressedImage, CameraInfo)}
 _SILENCE_S = 10.0
-_DEPTH_AGE_S = 0.5
+_MATCH_S, _SEARCH_S = 0.5, 2.0
+_WAIT_S = 0.05  # For a frame's depth and tf, where they are just about to come.
+_TF_NEAR_S = 0.1
+_LASTING_S = 2.0  # A fault of the depth is logged once it has lasted this long.
+_FORGOTTEN_S = 10.0  # A fault that returns after this long is logged again.
+TURNS_TOPIC = "camera_turns"
 
 
 class CameraInput:
-    """Calls `on_frame` on a worker thread, with the newest frame whenever the last call is over."""
+    """Calls `on_frame` on a worker thread, with the newest frame whenever the last call is over.
+
+    Frames have depth and a pose only with `depth`, since both cost a node time.
+    """
 
     def __init__(self, node: Node, on_frame: Callable[[Frame], None], depth: bool = True) -> None:
-        settings = declare(node, InputSettings)
-        self._headers: WeakKeyDictionary[Frame, Header] = WeakKeyDictionary()
-        self._log, self._health = node.get_logger(), health(node)
-        self._on_frame = on_frame
-        self._newest: dict[str, Any] = {}
-        self._faults: set[str] = set()
-        worker = NewestWorker(self._decode)
-        info = settings.camera_info or info_topic(settings.image)
-        topics = [
-            _Topic(node, settings.image, worker.submit, required=True),
-            _Topic(node, info, lambda message: self._newest.update(info=message), required=False),
-        ]
-        if depth and settings.depth:
-            topics.append(
-                _Topic(node, settings.depth, lambda m: self._newest.update(depth=m), required=False)
-            )
-        # Wall timers, so that the topics are found before any simulated clock runs.
-        for topic in topics:
-            node.create_timer(0.5, topic.match, clock=STEADY)
+        self._node, self._on_frame, self._with_depth = node, on_frame, depth
+        self._settings = settings = declare(node, InputSettings)
+        self._health = health(node)
+        self._since_s: dict[str, float] = {}
+        self._logged_s: dict[str, float] = {}
+        self._heard_s, self._searched_s = time.monotonic(), -_SEARCH_S
+        self._unpacker, self._worker = Unpacker(), NewestWorker(self._decode)
+        topics = CameraTopics(node.resolve_topic_name(settings.image))
+        tree = transforms(node) if depth else TransformTree()
+        self._assembler = assembler = Assembler(topics, tree, self._report, settings.turns)
+        self.upright = assembler.upright
+        self._image = AnyTopic(node, self._on_image)
+        self._info = AnyTopic(node, lambda info: setattr(assembler, "info", info))
+        self._depth = AnyTopic(node, assembler.add_depth)
+        self._depth_info = AnyTopic(node, lambda info: setattr(assembler, "depth_info", info))
+        node.create_subscription(UInt8, TURNS_TOPIC, self._on_turns, LATCHED)
+        # A wall timer, so that the topics are found before any simulated clock runs.
+        node.create_timer(_MATCH_S, self._match, clock=STEADY)
 
     def header_of(self, frame: Frame) -> Header:
         """The header that the frame came with, exact to the nanosecond."""
-        return self._headers[frame]
+        return frame_header(frame)
 
-    def _decode(self, message: Image | CompressedImage) -> None:
-        began_s = time.monotonic()
-        image = self._checked(decode_image, message)
-        if image is None:
-            return
-        stamp_s = seconds(message.header.stamp)
-        info, depth = self._newest.get("info"), self._newest.get("depth")
-        fits = info and (info.height, info.width) == image.shape[:2]
-        recent = depth and abs(seconds(depth.header.stamp) - stamp_s) < _DEPTH_AGE_S
-        frame = Frame(
-            image,
-            stamp_s,
-            self._checked(decode_depth, depth) if recent else None,
-            decode_intrinsics(info) if fits else None,
+    def _on_turns(self, turns: UInt8) -> None:
+        self.upright.seen = turns.data % 4
+
+    def _match(self) -> None:
+        if not self._assembler.info or time.monotonic() - self._searched_s > _SEARCH_S:
+            self._search()
+        topics = self._assembler.topics
+        try:
+            silence = self._silence(self._image.follow(topics.image))
+        except InputError as error:
+            silence = str(error)
+        self._report("camera", silence, after_s=0)
+        self._info.follow(topics.info)
+        self._depth.follow(topics.depth)
+        self._depth_info.follow(topics.depth_info)
+
+    def _search(self) -> None:
+        self._searched_s, settings = time.monotonic(), self._settings
+        depth = settings.depth if self._with_depth else NO_DEPTH
+        info, depth = (
+            name if name in ("", NO_DEPTH) else self._node.resolve_topic_name(name)
+            for name in (settings.camera_info, depth)
         )
-        self._headers[frame] = message.header
+        old = self._assembler.topics
+        topics = find_topics(published_types(self._node), old.image, info, depth)
+        if topics.depth != old.depth:
+            self._assembler.forget_depth()
+            self._report("depth", "")
+        self._assembler.topics = topics
+        if self._with_depth:
+            self._health.note("camera", str(topics))
+
+    def _silence(self, publishers: list[Any]) -> str:
+        # mmec's own camera node waits for the graph, and reports its own faults.
+        own = self._settings.image == InputSettings.image
+        if own and any(publisher.node_name == "camera" for publisher in publishers):
+            return ""
+        if time.monotonic() - self._heard_s < _SILENCE_S:
+            return ""
+        return f"No image on {self._assembler.topics.image}. " + (
+            "Its publisher is silent: the camera may be unplugged, or the bag paused."
+            if publishers
+            else "Nothing publishes it: check the name, and ROS_DOMAIN_ID."
+        )
+
+    def _on_image(self, message: Any) -> None:
+        self._heard_s = time.monotonic()
+        try:
+            for picture in self._unpacker.unpack(message):
+                self._worker.submit(picture)
+        except InputError as error:
+            self._skip(error)
+
+    def _decode(self, picture: Picture) -> None:
+        began_s, assembler = time.monotonic(), self._assembler
+        try:
+            frame = assembler.begin(picture, picture.header_ns / 1e9)
+        except InputError as error:
+            self._skip(error)
+            return
+        self._report("image", "")
+        while time.monotonic() - began_s < _WAIT_S and (
+            assembler.depth_is_due(frame) or 0 < assembler.tf_lag_s(frame) < _TF_NEAR_S
+        ):
+            time.sleep(0.005)
+        frame = assembler.complete(frame)
+        if self._with_depth:
+            self._health.note("up", f"the image's {EDGES[frame.turns]} edge")
         self._on_frame(frame)
         self._health.count("frames", began_s)
 
-    def _checked(self, decode: Callable[[Any], Any], message: Any) -> Any:
-        """Decode, or warn once for each run of bad messages."""
-        try:
-            result = decode(message)
-        except InputError as error:
-            if decode.__name__ not in self._faults:
-                self._log.warning(f"Skipping a camera message: {error}")
-            self._faults.add(decode.__name__)
-            return None
-        self._faults.discard(decode.__name__)
-        return result
+    def _skip(self, error: InputError) -> None:
+        self._report("image", f"Skipping a camera message: {error}", after_s=0)
 
-
-class _Topic:
-    """A subscription that takes on its publisher's type and reliability.
-
-    Best effort would fit every publisher, but it loses most large frames.
-    """
-
-    def __init__(self, node: Node, name: str, take: Callable[[Any], None], required: bool) -> None:
-        self._node = node
-        self._name = node.resolve_topic_name(name)
-        self._is_own = name == InputSettings.image
-        self._take = take
-        self._required = required
-        self._offer: tuple[str, bool] | None = None
-        self._subscription: Any = None
-        self._heard_s = time.monotonic()
-        self._warning = ""
-
-    def match(self) -> None:
-        publishers = self._node.get_publishers_info_by_topic(self._name)
-        publishers = [publisher for publisher in publishers if publisher.topic_type in _TYPES]
-        if publishers:
-            policies = {publisher.qos_profile.reliability for publisher in publishers}
-            self._subscribe(publishers[0].topic_type, policies == {ReliabilityPolicy.RELIABLE})
-        # mmec's own camera node waits for the graph, and reports its own faults.
-        own = any(publisher.node_name == "camera" for publisher in publishers) and self._is_own
-        warning = ""
-        if self._required and not own and time.monotonic() - self._heard_s > _SILENCE_S:
-            warning = f"No image on {self._name}. " + (
-                "Its publisher is silent: the camera may be unplugged, or the bag paused."
-                if publishers
-                else "Nothing publishes it: check the name, and ROS_DOMAIN_ID."
-            )
-        if warning and warning != self._warning:
-            self._node.get_logger().warning(warning)
-        self._warning = warning
-        health(self._node).fault(self._name, warning)
-
-    def _subscribe(self, kind: str, reliable: bool) -> None:
-        if self._offer == (kind, reliable):
-            return
-        if self._subscription:
-            self._node.destroy_subscription(self._subscription)
-        policy = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
-        self._offer = kind, reliable
-        self._subscription = self._node.create_subscription(
-            _TYPES[kind], self._name, self._receive, QoSProfile(depth=2, reliability=policy)
-        )
-
-    def _receive(self, message: Any) -> None:
-        self._heard_s = time.monotonic()
-        self._take(message)
+    def _report(self, key: str, message: str, after_s: float = _LASTING_S) -> None:
+        """On `/diagnostics` while it lasts, and once in the log."""
+        self._health.fault(key, message)
+        now_s = time.monotonic()
+        if not message:
+            self._since_s.pop(key, None)
+        elif now_s - self._since_s.setdefault(key, now_s) >= after_s:
+            kind = re.sub(r"[\d.]+", "", message)
+            if now_s - self._logged_s.get(kind, -float("inf")) >= _FORGOTTEN_S:
+                self._node.get_logger().warning(message)
+            self._logged_s[kind] = now_s

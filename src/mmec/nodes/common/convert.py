@@ -1,5 +1,8 @@
 """Between ROS messages and plain values."""
 
+import math
+from functools import partial
+
 import numpy as np
 from builtin_interfaces.msg import Time
 from sensor_msgs.msg import CameraInfo, CompressedImage, RegionOfInterest
@@ -7,7 +10,11 @@ from sensor_msgs.msg import Image as ImageMessage
 from std_msgs.msg import Header
 
 from mmec.geometry import Array, Box, Intrinsics
-from mmec.media.encodings import encode_jpeg
+from mmec.media.camera_info import decode_camera, info_fields
+from mmec.media.encodings import decode_depth, decode_image, encode_jpeg
+from mmec.media.mount import Mount, turn_axes
+from mmec.media.packets import header_of
+from mmec.media.stream import Frame
 
 
 def seconds(stamp: Time) -> float:
@@ -35,16 +42,44 @@ def jpeg_message(header: Header, image: Array) -> CompressedImage:
     return message
 
 
-def info_message(header: Header, size: tuple[int, int], camera: Intrinsics | None) -> CameraInfo:
-    """All zeros, as ROS has it, for a camera that is not calibrated."""
-    message = CameraInfo(header=header, width=size[0], height=size[1])
-    if camera:
-        message.distortion_model = "plumb_bob"
-        message.d = [0.0] * 5
-        message.k = camera.matrix.ravel()
-        message.r = np.eye(3).ravel()
-        message.p = np.hstack([camera.matrix, np.zeros((3, 1))]).ravel()
-    return message
+def frame_header(frame: Frame) -> Header:
+    """The header that the frame came with."""
+    sec, nanosec = divmod(frame.header_ns, 10**9)
+    return Header(stamp=Time(sec=sec, nanosec=nanosec), frame_id=frame.frame_id)
+
+
+def info_message(
+    header: Header, size: tuple[int, int], camera: Intrinsics | None, mount: Mount | None = None
+) -> CameraInfo:
+    """For a raw image. R and P hold the `mount`, so that `frame_from` restores that.
+
+    K is zero, as ROS has it, for a camera that is not calibrated.
+    """
+    fields = info_fields(size, camera, mount.matrix if mount else None)
+    return CameraInfo(header=header, **fields | {"d": fields["d"].tolist()})
+
+
+def mount_of(info: CameraInfo) -> Mount:
+    """The mount that `info_message` was given."""
+    size, turns = (info.width, info.height), round(math.atan2(info.r[1], info.r[0]) * 2 / math.pi)
+    matrix = decode_camera(info, size)[1] if info.k[0] else turn_axes(turns).T
+    return Mount(size, turns % 4, matrix @ turn_axes(turns))
+
+
+def frame_from(image: ImageMessage, depth: ImageMessage, info: CameraInfo) -> Frame:
+    """A frame that another node of mmec sent on. `depth` may be empty."""
+    header_ns, frame_id = header_of(image)
+    mount = mount_of(info)
+    return Frame(
+        decode_image(image),
+        header_ns / 1e9,
+        partial(decode_depth, depth) if depth.width else None,
+        decode_camera(info, mount.size)[0] if info.k[0] else None,
+        frame_id,
+        header_ns=header_ns,
+        turns=mount.turns,
+        rectification=mount.rectification,
+    )
 
 
 def roi_message(box: Box) -> RegionOfInterest:

@@ -17,6 +17,7 @@ class Health:
     def __init__(self, node: Node) -> None:
         self._node = node
         self._faults: dict[str, str] = {}
+        self._notes: dict[str, str] = {}
         self._counts: defaultdict[str, int] = defaultdict(int)
         self._latencies_s: dict[str, float] = {}
         self._since_s = time.monotonic()
@@ -31,6 +32,10 @@ class Health:
     def fault(self, key: str, message: str) -> None:
         """Report a fault until it is cleared with an empty message."""
         self._faults[key] = message
+
+    def note(self, key: str, value: str) -> None:
+        """A fact that is no fault."""
+        self._notes[key] = value
 
     def _publish(self) -> None:
         elapsed_s, self._since_s = time.monotonic() - self._since_s, time.monotonic()
@@ -47,6 +52,7 @@ class Health:
                 KeyValue(key=f"{what} per second", value=f"{counts[what] / elapsed_s:.1f}"),
                 KeyValue(key=f"{what} latency in ms", value=f"{1000 * latency_s:.0f}"),
             ]
+        status.values += [KeyValue(key=key, value=note) for key, note in list(self._notes.items())]
         report = DiagnosticArray(status=[status])
         report.header.stamp = self._node.get_clock().now().to_msg()
         self._publisher.publish(report)
