@@ -19,7 +19,8 @@ NO_DEPTH = "none"
 _TRANSPORT = re.compile(r"(?<=.)/(compressed|compressedDepth|zstd|foxglove|ffmpeg|h264|h265)$")
 _DEPTH = re.compile(r"depth(?!ai|_?cam|.*/(color|rgb)/)|/stereo/image(_raw|_rect)?$", re.IGNORECASE)
 _OTHER = re.compile(
-    r"(rgb|color)_to_depth|confidence|disparity|/(left_|right_)?(ir|infra)\d?/|/zstd$"
+    r"(rgb|color)_to_depth|confidence|disparity|roi_mask|body_index"
+    r"|/(left_|right_)?(ir|infra)\d?/|/zstd$"
     r"|dialog/candidate(/|$)|debug_image(/|$)"
 )
 # What says which stream of a camera a topic is. The other words say which camera.
