@@ -11,7 +11,7 @@ from tqdm import trange
 
 from mmec.cli.options import add_json
 from mmec.errors import InputError, MmecError, SettingError
-from mmec.simulation.settings import MOTIONS, RecordingSettings
+from mmec.simulation.settings import AIMS, MOTIONS, RecordingSettings
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -38,6 +38,12 @@ def configure(parser: ArgumentParser) -> None:
         default="still",
         help="what happens before the yes (default: %(default)s)",
     )
+    parser.add_argument(
+        "--aim", choices=AIMS, default="object", help="what is pointed at (default: %(default)s)"
+    )
+    parser.add_argument(
+        "--varied", action="store_true", help="lived-in rooms, looser gestures and flawed depth"
+    )
     parser.add_argument("--no-depth", action="store_true", help="record colour alone")
     parser.add_argument("--tf", action="store_true", help="record the camera's pose on /tf")
     parser.add_argument(
@@ -57,11 +63,18 @@ def run(args: Namespace) -> int:
     )
     if args.count < 1 or args.seed < 0:
         raise SettingError("--count must be at least 1, and --seed at least 0.")
-    of_bags = args.motion != "still" or args.no_depth or args.tf or args.robot_choice
+    of_bags = (
+        (args.motion, args.aim) != ("still", "object")
+        or args.no_depth
+        or args.tf
+        or args.robot_choice
+    )
     if of_bags and (args.demo or args.stills):
         raise SettingError(
-            "--motion, --no-depth, --tf and --robot-choice do not go with --demo or --stills."
+            "--motion, --aim, --no-depth, --tf and --robot-choice are not for --demo or --stills."
         )
+    if args.varied and args.demo:
+        raise SettingError("--varied does not go with --demo.")
     _check_installed()
     try:
         if args.out.exists() and any(args.out.iterdir()):
@@ -93,9 +106,9 @@ def _write(args: Namespace, settings: RecordingSettings) -> Path:
         return write_cases(args.out, [record_demo(args.out)])
     numbers = trange(args.count, unit="scene", disable=None)
     if args.stills:
-        return write_stills(args.out, (random_still((args.seed, n), catalog) for n in numbers))
-    cases = (
-        record_random(args.out, args.seed, n, catalog, settings, args.motion, args.robot_choice)
-        for n in numbers
-    )
+        return write_stills(
+            args.out, (random_still((args.seed, n), catalog, varied=args.varied) for n in numbers)
+        )
+    plot = {name: getattr(args, name) for name in ("motion", "aim", "robot_choice", "varied")}
+    cases = (record_random(args.out, args.seed, n, catalog, settings, **plot) for n in numbers)
     return write_cases(args.out, cases)

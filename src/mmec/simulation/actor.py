@@ -1,6 +1,6 @@
 """A person who makes one gesture: the hand rises, wobbles while it is held, and drops."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -8,8 +8,9 @@ from numpy.random import Generator
 
 from mmec.geometry import Array, unit
 from mmec.simulation.body import Body
-from mmec.simulation.meshes import Mesh
+from mmec.simulation.meshes import Mesh, Vector
 from mmec.simulation.posing import OUTWARD, Arm, Pose, hand_turn, wrist_to_tip
+from mmec.simulation.things import Thing
 
 Action = Literal["pointing", "reaching", "waving", "resting"]
 Posture = Literal["standing", "leaning", "seated"]
@@ -20,6 +21,14 @@ SAG = 0.35
 """How far the fingertip sinks from the line of sight towards the line from shoulder to goal."""
 EYE_ERROR_DEG, FINGER_ERROR_DEG = 2.5, 14.0
 """Scales of the aim's errors in space. In the picture, their medians are then 7° and 12°."""
+IDLE_ARMS = {
+    "on-hip": ((0.16, -0.02, -0.72), (-0.6, -0.6, -0.5), (-1, 0.3, 0)),
+    "at-chin": ((-0.2, -0.36, -0.08), (-0.3, 0.2, 1), (0, 1, 0)),
+    "across": ((-0.36, -0.4, -0.48), (-1, 0, 0.1), (0, 1, 0)),
+    "forward": ((0.05, -0.55, -0.68), (0, -1, -0.2), (0, 0, -1)),
+    "carrying": ((0.0, -0.52, -0.48), (-0.2, -1, 0.1), (-1, 0.2, 0)),
+}
+"""For a left arm: from shoulder to wrist in arm's lengths, and where fingers and palm face."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +37,8 @@ class Manner:
 
     The errors are added to the unit vectors from the eyes and the fingertip to the goal.
     `stretch` is the share of the arm's length in use; `roll` turns the palm from down to inward.
-    `wobble` has rows of frequency (rad/s), phase and an amplitude vector (m).
+    `wobble` has rows of frequency (rad/s), phase and an amplitude vector (m). An open hand has
+    a `fist` of 0.
     """
 
     side: str
@@ -40,6 +50,8 @@ class Manner:
     eye_error: Array
     finger_error: Array
     wobble: Array
+    sag: float = SAG
+    fist: float = 1.0
 
     @property
     def hold(self) -> tuple[float, float]:
@@ -83,7 +95,11 @@ def random_manner(rng: Generator) -> Manner:
 
 @dataclass(frozen=True, eq=False)
 class Actor:
-    """Stands at `place` on the floor and faces `heading`. The gesture is aimed at `goal`."""
+    """Stands at `place` on the floor and faces `heading`. The gesture is aimed at `goal`.
+
+    `idle` has a key of `IDLE_ARMS` for each side whose arm does not hang, and the hand that is
+    "carrying" holds `carries`. `later` is the same person making further gestures.
+    """
 
     body: Body
     clothed: Mesh
@@ -93,20 +109,49 @@ class Actor:
     action: Action
     goal: Array
     manner: Manner
+    idle: dict[str, str] = field(default_factory=dict)
+    carries: Thing | None = None
+    later: tuple["Actor", ...] = ()
+
+    @property
+    def gestures(self) -> list["Actor"]:
+        return [] if self.action == "resting" else [self, *self.later]
+
+    @property
+    def end_s(self) -> float:
+        """When the hand has dropped for the last time."""
+        return (self, *self.later)[-1].manner.end_s
 
     def moves(self, time_s: float) -> bool:
-        return self.action != "resting" and self.manner.raised(time_s) > 0
+        return any(each.manner.raised(time_s) for each in self.gestures)
 
     def mesh(self, time_s: float) -> Mesh:
         return self.pose(time_s).skin(self.clothed)
 
+    def carried(self, time_s: float) -> list[Mesh]:
+        if not self.carries:
+            return []
+        side = next(side for side, how in self.idle.items() if how == "carrying")
+        pose = self.pose(time_s)
+        inward = pose.facing.apply([-OUTWARD[side], 0, 0])
+        grip = pose.joint(f"finger3-1.{side}") + 0.6 * self.carries.radius * inward
+        return [mesh.moved(*grip - self.carries.center) for mesh in self.carries.meshes]
+
     def pose(self, time_s: float) -> Pose:
-        raised = 0.0 if self.action == "resting" else self.manner.raised(time_s)
-        pose = self._trunk(raised)
+        going = [(each, up) for each in self.gestures if (up := each.manner.raised(time_s))]
+        going = going or [(self, 0.0)]
+        (first, _), (last, share) = going[0], going[-1]
+        raised = min(sum(up for _, up in going), 1.0)
+        sweeps = first is not last  # One gesture passes into the next.
+        goal = first.goal + share / raised * (last.goal - first.goal) if sweeps else first.goal
+        pose = replace(self, goal=goal)._trunk(raised)
         for side in "LR":
             arm = self._hanging(pose, side)
             if side == self.manner.side and raised:
-                arm = arm.towards(self._gesture(pose, time_s), raised)
+                aimed = first._gesture(pose, time_s)
+                if sweeps:
+                    aimed = aimed.towards(last._gesture(pose, time_s), share / raised)
+                arm = arm.towards(aimed, raised)
             pose.place_arm(side, arm)
         return pose
 
@@ -130,9 +175,11 @@ class Actor:
 
     def _hanging(self, pose: Pose, side: str) -> Arm:
         out, seated = OUTWARD[side], self.posture == "seated"
-        offset = (0.0, -0.5, -0.72) if seated else (0.13 * out, -0.13, -0.96)
-        fingers = (-0.2 * out, -1, -0.2) if seated else (0, -0.25, -1)
-        palm = (-0.2 * out, 0, -1) if seated else (-out, 0.4, 0)
+        offset: Vector = (0.0, -0.5, -0.72) if seated else (0.13 * out, -0.13, -0.96)
+        fingers: Vector = (-0.2 * out, -1, -0.2) if seated else (0, -0.25, -1)
+        palm: Vector = (-0.2 * out, 0, -1) if seated else (-out, 0.4, 0)
+        if side in self.idle:
+            offset, fingers, palm = ((x * out, y, z) for x, y, z in IDLE_ARMS[self.idle[side]])
         wrist = pose.joint(f"upperarm01.{side}") + self._arm_length * pose.facing.apply(offset)
         return Arm(wrist, hand_turn(self.body, side, *pose.facing.apply([fingers, palm])), 0.1)
 
@@ -153,14 +200,14 @@ class Actor:
             )
         # The fingertip goes near the line of sight, as far along it as the arm's stretch allows.
         on_arm_line = unit(shoulder + (reach + 0.18) * ahead - pose.eye)
-        sight = (1 - SAG) * unit(self.goal - pose.eye) + SAG * on_arm_line
+        sight = (1 - manner.sag) * unit(self.goal - pose.eye) + manner.sag * on_arm_line
         sight = unit(unit(sight) + manner.eye_error)
         finger = unit(self.goal - pose.eye - (reach + 0.25) * sight) + manner.finger_error
         turn = hand_turn(self.body, side, finger + 3 * shake, palm)
         start = pose.eye - turn.apply(wrist_to_tip(self.body, side)) - shoulder
         along = start @ sight
         distance = -along + np.sqrt(max(along**2 - start @ start + reach**2, 0))
-        return Arm(shoulder + start + distance * sight + shake, turn, 1.0)
+        return Arm(shoulder + start + distance * sight + shake, turn, 1.0, manner.fist)
 
     @property
     def _arm_length(self) -> float:

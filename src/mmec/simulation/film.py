@@ -48,7 +48,7 @@ class Film:
         camera = timeline.camera(scene.camera, time_s)
         things = timeline.things(scene.things, time_s)
         walking = [mesh for each in timeline.passers_by if (mesh := each.mesh(time_s))]
-        moving = walking or scene.actor.moves(time_s)
+        moving = walking or scene.moves(time_s)
         key = camera.place, tuple(things.items()), time_s if moving else None
         shot = self._shots.pop(key, None)
         if not shot:
@@ -62,8 +62,9 @@ class Film:
     def frame(self, time_s: float, depth: bool = True) -> Frame:
         """As the sensors give it. The noise differs from moment to moment, but not between runs."""
         view = self.shot(time_s).view
-        image = self._sensor.expose(view.image, np.random.default_rng(round(abs(time_s) * 1e3)))
-        metres = (Sensor.measure(view.depth_m) / np.float32(1000)) if depth else None
+        rng = np.random.default_rng(round(abs(time_s) * 1e3))
+        image = self._sensor.expose(view.image, rng)
+        metres = (self.scene.measure(view, rng) / np.float32(1000)) if depth else None
         return Frame(image, time_s, metres, self.scene.camera.intrinsics)
 
     def play(

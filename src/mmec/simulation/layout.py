@@ -7,6 +7,7 @@ from numpy.random import Generator
 
 from mmec.errors import InputError
 from mmec.geometry import Array, Box, Intrinsics, unit
+from mmec.simulation import variety
 from mmec.simulation.actor import UP, Action, Actor, Posture, random_manner
 from mmec.simulation.body import random_body
 from mmec.simulation.camera import Camera
@@ -26,9 +27,14 @@ MIN_TARGET_SHARE = 0.001
 
 
 def random_stage(
-    rng: Generator, catalog: Catalog, action: Action, size: tuple[int, int] = (640, 480)
+    rng: Generator,
+    catalog: Catalog,
+    action: Action,
+    size: tuple[int, int] = (640, 480),
+    varied: bool = False,
 ) -> Stage:
     """What is chosen before the attempts begin does not depend on what is easy to see."""
+    apart = rng.spawn(1)[0] if varied else None
     actor, tags = random_actor(rng, action)
     bystander = random_actor(rng, "resting")[0] if rng.random() < 0.25 else None
     place = str(rng.choice(PLACES))
@@ -61,7 +67,8 @@ def random_stage(
         second = bystander and _beside(bystander, placed, room, camera, rng)
         noise = rng.uniform(2.5, 4) if dim else rng.uniform(0.8, 2)
         all_tags = [*tags, "far" if far else "near"]
-        stage = Stage(Scene(room, things, placed, second, camera, light, noise, all_tags))
+        scene = Scene(room, things, placed, second, camera, light, noise, all_tags)
+        stage = Stage(variety.varied(scene, catalog, apart) if apart else scene)
         if _well_seen(stage):
             return stage
     raise InputError("No scene shows any of the objects clearly. Are they all very small?")

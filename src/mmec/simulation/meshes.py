@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy.interpolate import make_interp_spline
@@ -33,8 +33,7 @@ class Mesh:
         return replace(self, vertices=self.vertices + np.array([x, y, z]))
 
     def turned(self, axis: str, degrees: float) -> "Mesh":
-        rotation = Rotation.from_euler(axis, degrees, degrees=True)
-        return replace(self, vertices=rotation.apply(self.vertices))
+        return replace(self, vertices=self.vertices @ _rotation(axis, degrees).T)
 
     def scaled(self, factors: float | Vector) -> "Mesh":
         return replace(self, vertices=self.vertices * np.asarray(factors))
@@ -44,6 +43,11 @@ class Mesh:
 
     def shiny(self, gloss: float) -> "Mesh":
         return replace(self, gloss=gloss)
+
+
+@lru_cache(64)
+def _rotation(axis: str, degrees: float) -> Array:
+    return np.asarray(Rotation.from_euler(axis, degrees, degrees=True).as_matrix())
 
 
 def _unit_rows(vectors: Array) -> Array:
@@ -63,13 +67,18 @@ def all_vertices(meshes: Iterable[Mesh]) -> Array:
 
 def sheet(grid: Array, color: Vector = WHITE) -> Mesh:
     """The surface through a grid of points, of shape (rows, columns, 3)."""
-    rows, columns = grid.shape[:2]
+    faces, uv = _lattice(*grid.shape[:2])
+    colors = np.tile(np.asarray(color, dtype=float), (len(uv), 1))
+    return Mesh(grid.reshape(-1, 3), faces, colors, uv)
+
+
+@lru_cache(64)
+def _lattice(rows: int, columns: int) -> tuple[Array, Array]:
     index = np.arange(rows * columns).reshape(rows, columns)
     a, b, c, d = index[:-1, :-1], index[:-1, 1:], index[1:, 1:], index[1:, :-1]
     faces = np.stack([a, b, c, a, c, d], axis=-1).reshape(-1, 3)
     uv = np.stack(np.meshgrid(np.linspace(0, 1, columns), np.linspace(1, 0, rows)), axis=-1)
-    colors = np.tile(np.asarray(color, dtype=float), (rows * columns, 1))
-    return Mesh(grid.reshape(-1, 3), faces, colors, uv.reshape(-1, 2))
+    return faces, uv.reshape(-1, 2)
 
 
 def panel(width: float, height: float, color: Vector = WHITE) -> Mesh:

@@ -18,17 +18,19 @@ FIST_DEG = (62, 85, 50)
 class Arm:
     """Where a wrist is, and how the hand is turned from rest.
 
-    `curl` closes all but the index finger, from 0 (an open hand) to 1 (pointing).
+    `curl` closes all but the index finger, from 0 (an open hand) to 1 (pointing). With
+    a `fist` below 1 the others stay that much more open.
     """
 
     wrist: Array
     turn: Rotation
     curl: float
+    fist: float = 1.0
 
     def towards(self, other: "Arm", share: float) -> "Arm":
         turn = Rotation.from_rotvec(share * (other.turn * self.turn.inv()).as_rotvec()) * self.turn
         wrist = self.wrist + share * (other.wrist - self.wrist)
-        return Arm(wrist, turn, self.curl + min(share, 1.0) * (other.curl - self.curl))
+        return Arm(wrist, turn, self.curl + min(share, 1.0) * (other.curl - self.curl), other.fist)
 
 
 class Pose:
@@ -63,7 +65,7 @@ class Pose:
 
     def swing(self, bone: str, old: Array, new: Array, share: float = 1.0) -> None:
         """Turn `bone` by `share` of the shortest way from one direction to another."""
-        axis = np.cross(old, new)
+        axis = _cross(old, new)
         self.bend(bone, axis, share * np.degrees(np.arctan2(np.linalg.norm(axis), old @ new)))
 
     def place_arm(self, side: str, arm: Arm) -> None:
@@ -77,8 +79,8 @@ class Pose:
         out = unit(pole - (pole @ along) * along)
         run = (upper**2 - lower**2 + reach**2) / (2 * reach)
         to_elbow = run * along + np.sqrt(upper**2 - run**2) * out
-        old = _frame(elbow - shoulder, np.cross(elbow - shoulder, wrist - elbow))
-        self._turn(bones[0], _frame(to_elbow, np.cross(out, along)) * old.inv())
+        old = _frame(elbow - shoulder, _cross(elbow - shoulder, wrist - elbow))
+        self._turn(bones[0], _frame(to_elbow, _cross(out, along)) * old.inv())
         forearm = unit(reach * along - to_elbow)
         self.swing(bones[1], self.joint(bones[2]) - self.joint(bones[1]), forearm)
 
@@ -90,7 +92,7 @@ class Pose:
         for bone in ("lowerarm01", "lowerarm02"):  # spread out, or the wrist would pinch
             self.bend(f"{bone}.{side}", forearm, 0.4 * twist)
         self._turn(bones[2], left_to_turn())
-        self._close_hand(side, arm.curl)
+        self._close_hand(side, arm.curl, arm.curl * arm.fist)
 
     def skin(self, mesh: Mesh) -> Mesh:
         """`mesh`, which has the body's vertices at rest, in this pose."""
@@ -106,17 +108,15 @@ class Pose:
         self._joints[moved] = (self._joints[moved] - pivot) @ matrix.T + pivot
         self._turns[moved] = matrix @ self._turns[moved]
 
-    def _close_hand(self, side: str, curl: float) -> None:
+    def _close_hand(self, side: str, straight: float, curl: float) -> None:
         forward, palm = (self.turned(f"wrist.{side}", axis) for axis in _hand_axes(self.body, side))
         index = [f"finger2-{number}.{side}" for number in (1, 2, 3)]
         for bone, child in zip(index, [*index[1:], None], strict=True):
             end = self.joint(child) if child else self.fingertip(side)
-            self.swing(bone, end - self.joint(bone), forward, curl)
+            self.swing(bone, end - self.joint(bone), forward, straight)
         for finger in (3, 4, 5):
             for number, degrees in enumerate(FIST_DEG, 1):
-                self.bend(
-                    f"finger{finger}-{number}.{side}", np.cross(forward, palm), curl * degrees
-                )
+                self.bend(f"finger{finger}-{number}.{side}", _cross(forward, palm), curl * degrees)
         rest_on = self.joint(f"finger3-2.{side}")
         for number, share in ((1, 0.3), (2, 0.6)):
             base = self.joint(f"finger1-{number}.{side}")
@@ -142,9 +142,15 @@ def _hand_axes(body: Body, side: str) -> tuple[Array, Array]:
         body.joint(f"{bone}.{side}") for bone in ("wrist", "finger2-1", "finger2-2", "finger5-1")
     )
     forward = unit(unit(middle - index) + unit(index - wrist))
-    return forward, unit(np.cross(little - wrist, index - wrist) * OUTWARD[side])
+    return forward, unit(_cross(little - wrist, index - wrist) * OUTWARD[side])
+
+
+def _cross(a: Array, b: Array) -> Array:
+    """NumPy's takes twenty times as long for one pair, and a pose needs a hundred."""
+    (x, y, z), (u, v, w) = a.tolist(), b.tolist()
+    return np.array([y * w - z * v, z * u - x * w, x * v - y * u])
 
 
 def _frame(first: Array, second: Array) -> Rotation:
-    third = unit(np.cross(first, second))
-    return Rotation.from_matrix(np.stack([unit(first), np.cross(third, unit(first)), third], 1))
+    third = unit(_cross(first, second))
+    return Rotation.from_matrix(np.stack([unit(first), _cross(third, unit(first)), third], 1))

@@ -11,17 +11,20 @@ import numpy as np
 from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
-from mmec.geometry import Array, Box
+from mmec.geometry import Box
 from mmec.media.bag_writer import BagWriter, open_bag
 from mmec.media.stream import Utterance
+from mmec.simulation import aims
 from mmec.simulation.actor import Action
 from mmec.simulation.camera import Sensor
 from mmec.simulation.film import Film, Shot, frame_times
 from mmec.simulation.layout import random_stage
 from mmec.simulation.motions import random_timeline
+from mmec.simulation.scene import Scene
 from mmec.simulation.script import ANSWER_DELAY_S, FIRST_S, Choice, Script, random_script
 from mmec.simulation.settings import RecordingSettings
 from mmec.simulation.things import Catalog, OwnShapes
+from mmec.simulation.truth import case_truth, frame_truth, gesture_truths, outcome_truth
 
 WITHOUT_CORRECTION: tuple[Action, ...] = ("reaching", "waving", "pointing", "resting")
 TAIL_S = 0.2
@@ -35,6 +38,9 @@ def random_film(
     motion: str = "still",
     catalog: Catalog | None = None,
     robot_choice: bool = False,
+    *,
+    aim: str = "object",
+    varied: bool = False,
 ) -> tuple[Film, Script, Generator]:
     """Case `number` of a seed, whatever came before it. Every fifth is no correction.
 
@@ -43,11 +49,13 @@ def random_film(
     rng, apart = np.random.default_rng([seed, number]), np.random.default_rng([seed, number, 1])
     corrects = number % 5 != 4
     action = "pointing" if corrects else WITHOUT_CORRECTION[number // 5 % len(WITHOUT_CORRECTION)]
-    scene = random_stage(rng, catalog or OwnShapes(), action).scene
+    scene = random_stage(rng, catalog or OwnShapes(), action, varied=varied).scene
     script = random_script(scene, corrects, rng)
+    if corrects and aim != "object":
+        scene, script = _aimed(aim, scene, script, apart)
     if motion != "still":
         scene = replace(scene, tags=[*scene.tags, motion])
-    asked_s = max(scene.actor.manner.hold[1], script.u2_s)
+    asked_s = max(scene.actor.end_s - scene.actor.manner.rise_s, script.u2_s)
     film = Film(scene, random_timeline(motion, scene, asked_s + PAUSE_S, apart, catalog))
     if corrects and motion != "still":
         yes_s = max(asked_s + ANSWER_DELAY_S, film.timeline.end_s + PAUSE_S)
@@ -65,10 +73,10 @@ def record_random(
     number: int,
     catalog: Catalog,
     settings: RecordingSettings,
-    motion: str = "still",
-    robot_choice: bool = False,
+    **plot: Any,
 ) -> dict[str, Any]:
-    film, script, rng = random_film(seed, number, motion, catalog, robot_choice)
+    """`plot` holds the options of `random_film`."""
+    film, script, rng = random_film(seed, number, catalog=catalog, **plot)
     return record(out / f"bag_{number:04}", film, script, settings, rng)
 
 
@@ -87,10 +95,11 @@ def record(
     """
     scene = film.scene
     sensor = Sensor(scene.camera.intrinsics, scene.noise, rng or np.random.default_rng(0))
+    depth_rng = np.random.default_rng(0)
     quality = [cv2.IMWRITE_JPEG_QUALITY, settings.jpeg_quality, cv2.IMWRITE_JPEG_OPTIMIZE, 1]
     eventful = bool(film.timeline.end_s or script.answers)
     last_word_s = script.utterances[-1].stamp_s
-    duration_s = max(scene.actor.manner.end_s, script.u2_s, film.timeline.end_s)
+    duration_s = max(scene.actor.end_s, script.u2_s, film.timeline.end_s)
     duration_s = max(duration_s, last_word_s if eventful else 0) + TAIL_S
     unsaid: list[Utterance | Choice] = [*script.utterances, *script.choices]
     unsaid.sort(key=lambda event: event.stamp_s)
@@ -101,7 +110,7 @@ def record(
             bag.camera_pose(time_s, shot.camera.position, turn.as_quat())
         bag.camera_info(time_s, scene.camera.intrinsics)
         if with_depth and settings.depth:
-            bag.depth(time_s, sensor.measure(shot.view.depth_m))
+            bag.depth(time_s, scene.measure(shot.view, depth_rng))
         bag.image(time_s, cv2.imencode(".jpg", sensor.expose(shot.view.image), quality)[1])
 
     times, truths, before = frame_times(duration_s, settings.fps), [], None
@@ -115,18 +124,20 @@ def record(
             shoot(time_s, shot, number % settings.depth_every == 0 or layout != before)
             before = layout
             if eventful:
-                truths.append({"frame": number, "time": round(time_s, 6), **_frame_truth(shot)})
+                truths.append({"frame": number, "time": round(time_s, 6), **frame_truth(shot)})
         for event in unsaid:
             _say(bag, event, film, times)
         if sequel:
             later_s = max(duration_s, last_word_s) + 1
             shoot(later_s, sequel[0], True)
             bag.utterance(later_s + 1, sequel[1])
-    case = {"file": folder.name, **_truth(film, script, settings.fps)}
+    case = {"file": folder.name, **case_truth(film, script, settings.fps)}
+    if {"spot", "two-objects", "second-pointer"} & set(scene.tags):
+        case["gestures"] = gesture_truths(film)
     if eventful:
         lines = "".join(json.dumps(truth) + "\n" for truth in truths)
         (folder / "truth.jsonl").write_text(lines, encoding="utf-8")
-        case |= _outcome(film.shot(times[-1]), script) | {"last_frame": len(times) - 1}
+        case |= outcome_truth(film.shot(times[-1]), script) | {"last_frame": len(times) - 1}
     return case
 
 
@@ -139,6 +150,21 @@ def write_cases(out: Path, cases: Iterable[dict[str, Any]]) -> Path:
     return path
 
 
+def _aimed(aim: str, scene: Scene, script: Script, rng: Generator) -> tuple[Scene, Script]:
+    """One of `settings.AIMS`, with words that go with it."""
+    if aim == "spot":
+        spot = aims.random_spot(scene, rng, on_floor=rng.random() < 0.3)
+        scene, where = aims.at_point(scene, spot), "table" if spot[2] else "floor"
+        u1 = f"put the {scene.things[0].name} on the shelf"
+        script = Script(u1, "no, over there", script.u2_s, None, [f"spot-on-{where}"])
+    else:
+        other = scene.things[aims.random_other(scene, rng)]
+        scene = aims.then_at(scene, other.center, 0.3 if rng.random() < 0.5 else None)
+        u2_s = sum(scene.actor.later[0].manner.hold) / 2
+        script = Script(script.u1, "no, this one and that one", u2_s, script.label, script.tags[:1])
+    return replace(scene, tags=[*scene.tags, aim]), script
+
+
 def _say(bag: BagWriter, event: Utterance | Choice, film: Film, times: list[float]) -> None:
     if isinstance(event, Utterance):
         bag.utterance(event.stamp_s, event.text)
@@ -147,54 +173,3 @@ def _say(bag: BagWriter, event: Utterance | Choice, film: Film, times: list[floa
         chosen = film.shot(seen_s).seen.get(event.id)
         box = chosen.box if chosen else Box(0, 0, 0, 0)
         bag.robot_choice(event.stamp_s, seen_s, box, event.command)
-
-
-def _frame_truth(shot: Shot) -> dict[str, Any]:
-    objects = []
-    for number, thing in shot.things.items():
-        bounds, seen = thing.bounds.seen_by(shot.camera), shot.seen.get(number)
-        objects.append(
-            {
-                "id": number,
-                "name": thing.name,
-                "box": seen.box if seen else None,
-                "center": _rounded(bounds.center, 4),
-                "quaternion": _rounded(Rotation.from_matrix(bounds.axes).as_quat(), 5),
-                "size": _rounded(bounds.size, 4),
-            }
-        )
-    return {"objects": objects}
-
-
-def _outcome(last: Shot, script: Script) -> dict[str, Any]:
-    if not script.label or 0 not in last.seen:
-        return {"last_box": None, "last_point": None}
-    point = last.camera.optical(last.things[0].center)
-    return {"last_box": last.seen[0].box, "last_point": _rounded(point, 3)}
-
-
-def _truth(film: Film, script: Script, fps: int) -> dict[str, Any]:
-    key_frame = round(film.scene.key_time_s * fps)
-    shot = film.shot(key_frame / fps)
-    scene, things = replace(film.scene, camera=shot.camera), shot.seen.values()
-    target_point = scene.camera.optical(shot.things[0].center)
-    landmarks = scene.landmarks(key_frame / fps)
-    tags = ["bag", "simulated", *scene.tags, *script.tags]
-    return {
-        "u1": script.u1,
-        "u2": script.u2,
-        "label": script.label,
-        "target_box": shot.seen[0].box if script.label else None,
-        "tags": tags if scene.actor.action == "pointing" else [*tags, "no-pointing"],
-        "key_frame": key_frame,
-        "labels": "simulated",
-        "source": "mmec simulate",
-        "target_point": _rounded(target_point, 3) if script.label else None,
-        "hold": None if scene.actor.action == "resting" else _rounded(scene.actor.manner.hold, 3),
-        "landmarks": {name: _rounded(pixel, 1) for name, pixel in landmarks.items()},
-        "objects": [{"name": one.name, "color": one.color, "box": one.box} for one in things],
-    }
-
-
-def _rounded(values: Array | tuple[float, ...], digits: int) -> list[float]:
-    return [round(float(value), digits) for value in values]

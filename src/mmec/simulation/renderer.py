@@ -57,6 +57,7 @@ class Renderer:
     def __init__(self, width: int, height: int) -> None:
         self.lit: object = None
         self.staged: object = None
+        self._texture: Array | None = None
         self._size = width * SUPERSAMPLING, height * SUPERSAMPLING
         self._context = osmesa.OSMesaCreateContextExt(osmesa.OSMESA_RGBA, 0, 0, 0, None)
         self._unused = np.zeros((1, 1, 4), np.uint8)
@@ -139,9 +140,11 @@ class Renderer:
         return int(GL.glGetUniformLocation(self._shaded, name))
 
     def _shade(self, mesh: Mesh, number: int) -> None:
-        texture = _BLANK if mesh.texture is None else np.ascontiguousarray(mesh.texture)
-        layout = *texture.shape[1::-1], 0, GL.GL_RGB, GL.GL_UNSIGNED_BYTE
-        GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, GL.GL_RGB, *layout, texture)
+        texture = _BLANK if mesh.texture is None else mesh.texture
+        if texture is not self._texture:  # An upload makes OSMesa finish all that it has queued.
+            layout = *texture.shape[1::-1], 0, GL.GL_RGB, GL.GL_UNSIGNED_BYTE
+            GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, GL.GL_RGB, *layout, np.ascontiguousarray(texture))
+            self._texture = texture
         GL.glUniform1f(self._uniform("gloss"), mesh.gloss)
         GL.glUniform1f(self._uniform("id"), number / 255)
         _draw(mesh, mesh.normals)

@@ -4,16 +4,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.random import Generator
 
 from mmec.geometry import Array, Box
 from mmec.simulation.actor import SEAT_M, Actor
-from mmec.simulation.camera import Camera
+from mmec.simulation.camera import Camera, Sensor
+from mmec.simulation.depth import DepthFlaws
 from mmec.simulation.meshes import Mesh
 from mmec.simulation.renderer import Light, View, renderer
 from mmec.simulation.room import Room, stool
 from mmec.simulation.things import Thing
 
 ROOM_ID, ACTOR_ID, BYSTANDER_ID, FIRST_THING_ID = range(4)
+CARRIED_ID = 255
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +31,17 @@ class Scene:
     light: Light
     noise: float
     tags: list[str]
+    depth_flaws: DepthFlaws | None = None
+
+    def moves(self, time_s: float) -> bool:
+        return any(each and each.moves(time_s) for each in (self.actor, self.bystander))
+
+    def measure(self, view: View, rng: Generator) -> Array:
+        """Depth as this scene's sensor reports it: uint16, in millimetres, with 0 in holes."""
+        if not self.depth_flaws:
+            return Sensor.measure(view.depth_m)
+        metres = self.depth_flaws.spoil(view.depth_m, view.image, self.camera.intrinsics.fx, rng)
+        return np.asarray(np.rint(1000 * metres), np.uint16)
 
     @property
     def key_time_s(self) -> float:
@@ -56,11 +70,13 @@ class Stage:
         solid = [(mesh, ROOM_ID) for mesh in scene.room.furniture]
         for number, thing in enumerate(scene.things) if things is None else things.items():
             solid += [(mesh, FIRST_THING_ID + number) for mesh in thing.meshes]
-        if scene.bystander:
+        self._pointer = scene.bystander if scene.bystander and scene.bystander.gestures else None
+        if scene.bystander and not self._pointer:
             solid.append((scene.bystander.mesh(0), BYSTANDER_ID))
         if scene.actor.posture == "seated":
             solid += [(mesh, ROOM_ID) for mesh in stool(scene.actor.place, SEAT_M)]
         self._resting = scene.actor.mesh(0)
+        self._last: tuple[object, View] | None = None
         self._casters = [self._resting, *(mesh for mesh, _ in solid)]
         self._still = solid + [(mesh, ROOM_ID) for mesh in scene.room.shell]
 
@@ -69,6 +85,9 @@ class Stage:
     ) -> View:
         """All stages share one renderer, which draws the room again only if it has to."""
         scene, shared, camera = self.scene, self._renderer, camera or self.scene.camera
+        key = time_s, camera.place
+        if self._last and self._last[0] == key and not passers_by:
+            return self._last[1]
         if shared.lit is not self:
             shared.light(scene.light, self._casters)
             shared.lit, shared.staged = self, None
@@ -76,7 +95,11 @@ class Stage:
             shared.stage(camera, self._still)
             shared.staged = camera.place
         actor = scene.actor.mesh(time_s) if scene.actor.moves(time_s) else self._resting
-        return shared.draw([(actor, ACTOR_ID), *((mesh, BYSTANDER_ID) for mesh in passers_by)])
+        others = [*passers_by, *([self._pointer.mesh(time_s)] if self._pointer else [])]
+        moving = [(actor, ACTOR_ID), *((mesh, BYSTANDER_ID) for mesh in others)]
+        view = shared.draw(moving + [(mesh, CARRIED_ID) for mesh in scene.actor.carried(time_s)])
+        self._last = None if passers_by else (key, view)
+        return view
 
 
 @dataclass(frozen=True, eq=False)

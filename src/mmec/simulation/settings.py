@@ -7,6 +7,7 @@ from mmec.settings import Settings, setting
 MOTIONS = (
     "still", "turn", "drive", "pan", "look-away", "passer-by", "moved", "swapped", "taken-away"
 )  # fmt: skip
+AIMS = ("object", "spot", "two-objects")
 
 
 @dataclass(frozen=True)

@@ -27,11 +27,14 @@ class Still:
 
 
 def random_still(
-    seed: int | tuple[int, int], catalog: Catalog | None = None, size: tuple[int, int] = (640, 480)
+    seed: int | tuple[int, int],
+    catalog: Catalog | None = None,
+    size: tuple[int, int] = (640, 480),
+    varied: bool = False,
 ) -> Still:
     """One picture of a person pointing, in a random scene."""
     rng = np.random.default_rng(seed)
-    stage = random_stage(rng, catalog or OwnShapes(), "pointing", size)
+    stage = random_stage(rng, catalog or OwnShapes(), "pointing", size, varied)
     scene, view = stage.scene, stage.view(stage.scene.key_time_s)
     return Still(
         Sensor(scene.camera.intrinsics, scene.noise, rng).expose(view.image),

@@ -35,6 +35,30 @@ def painting(rng: Generator) -> Array:
     return np.asarray(np.clip(tint + 0.1 * np.round(blobs * 2) / 2, 0, 1) * 255, dtype=np.uint8)
 
 
+def pattern(rng: Generator) -> Array:
+    """Cloth, paper or stone in two colours: plain, striped, checked, dotted, veined or speckled."""
+    wave = np.sin(np.linspace(0, 2 * np.pi * rng.integers(5, 40), SIZE))
+    across, down = np.meshgrid(wave, wave)
+    shares = (
+        lambda: 0 * across,
+        lambda: across > 0.3,
+        lambda: 0.5 * (across > 0) + 0.5 * (down > 0),
+        lambda: across * down > 0.6,
+        lambda: np.exp(-8 * np.abs(_noise(rng, 6, 6) + 0.2 * _noise(rng, 40, 40))),
+        lambda: _noise(rng, 200, 200) > 0.5,
+    )
+    share = shares[rng.integers(len(shares))]()[..., None]
+    ground = rng.uniform(0.2, 0.9) + rng.normal(0, 0.1, 3)
+    colors = ground + share * (rng.normal(0, 0.2) + rng.normal(0, 0.08, 3))
+    return _tinted(1 + 0.03 * _noise(rng, 8, 8), colors)
+
+
+def spines(rng: Generator) -> Array:
+    """A row of books."""
+    colors = rng.uniform(0.15, 0.8, (14, 1)) + rng.normal(0, 0.13, (14, 3))
+    return _tinted(np.ones((2, SIZE)), colors[np.sort(rng.integers(14, size=SIZE))])
+
+
 def printed(color: Vector, word: str, repeats: int = 1) -> Array:
     """A wrapper or a cover: `word` on a pale band, over small print."""
     picture = _tinted(np.ones((128, 128)), color)
