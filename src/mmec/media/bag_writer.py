@@ -12,6 +12,7 @@ from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, W
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from mmec.geometry import Array, Box, Intrinsics
+from mmec.media.camera_info import info_fields
 
 START_NS = 1_700_000_000 * 10**9
 FRAME_ID, WORLD_FRAME_ID = "camera_optical_frame", "odom"
@@ -51,26 +52,28 @@ class BagWriter:
         message = _message(
             "sensor_msgs/msg/CameraInfo",
             header=self._header(time_s),
-            height=lens.height,
-            width=lens.width,
-            distortion_model="plumb_bob",
-            d=np.zeros(5),
-            k=lens.matrix.ravel(),
-            r=np.eye(3).ravel(),
-            p=(lens.matrix @ np.eye(3, 4)).ravel(),
+            **info_fields((lens.width, lens.height), lens),
             binning_x=0,
             binning_y=0,
             roi=_roi(0, 0, 0, 0),
         )
         self._write("/camera/camera_info", time_s, message)
 
-    def utterance(self, time_s: float, text: str) -> None:
-        self._write("/utterance", time_s, _message("std_msgs/msg/String", data=text))
+    def utterance(self, time_s: float, text: str, age_s: float = 0.0) -> None:
+        """Words that were spoken `age_s` before they came are written with that stamp."""
+        if age_s:
+            kind, header = _learn_type("mmec/msg/Utterance"), self._header(time_s - age_s)
+            stamped = _message(kind, header=header, text=text, is_final=True)
+            self._write("/utterance_stamped", time_s, stamped)
+        else:
+            self._write("/utterance", time_s, _message("std_msgs/msg/String", data=text))
 
     def speech(self, time_s: float, text: str) -> None:
         self._write("/speech", time_s, _message("std_msgs/msg/String", data=text))
 
-    def camera_pose(self, time_s: float, position: Array, quaternion: Array) -> None:
+    def camera_pose(
+        self, time_s: float, position: Array, quaternion: Array, world: str = WORLD_FRAME_ID
+    ) -> None:
         """Of the optical frame in the world. The quaternion is x, y, z, w."""
         pose = _message(
             "geometry_msgs/msg/Transform",
@@ -79,7 +82,7 @@ class BagWriter:
         )
         stamped = _message(
             "geometry_msgs/msg/TransformStamped",
-            header=self._header(time_s, WORLD_FRAME_ID),
+            header=self._header(time_s, world),
             child_frame_id=self._frame_id,
             transform=pose,
         )

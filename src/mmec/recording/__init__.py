@@ -1,0 +1,1 @@
+"""Keeps each correction as a bag and a case, for studies. It knows no ROS."""
