@@ -18,6 +18,7 @@ COMMANDS = {
     "understand": "say what an utterance means, from text alone",
     "ground": "find the object that an expression refers to",
     "objects": "add, list, forget, export and import learned objects",
+    "label": "label recordings, and mend their labels, in the browser",
     "eval": "measure accuracy on labelled photos, videos and bags",
     "simulate": "write bags of people pointing, with exact ground truth",
     "train": "train the correction model, or the state machine",

@@ -26,8 +26,8 @@ class Snapshot:
     scale: float
 
     @classmethod
-    def of(cls, image: Image) -> "Snapshot":
-        scale = min(SIDE_PX / max(image.shape), 1.0)
+    def of(cls, image: Image, side_px: int = SIDE_PX) -> "Snapshot":
+        scale = min(side_px / max(image.shape), 1.0)
         size = [max(round(side * scale), 1) for side in image.shape[1::-1]]
         return cls(encode_jpeg(cv2.resize(image, size, interpolation=cv2.INTER_AREA)), scale)
 
