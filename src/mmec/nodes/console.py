@@ -163,14 +163,15 @@ class ConsoleNode(Node):
             marked_id, roi = dialog.object_id, dialog.roi
         elif dialog.state == dialog.LISTENING and chosen and self._is_newest(chosen.command):
             marked_id, roi = chosen.objects[0].id if chosen.objects else 0, chosen.roi
-        watching = not laser or laser.watching
+        watching, mount = not laser or laser.watching, frame.mount
+        # A node of the user's own may give a box that is none of the scene's objects.
+        outside = roi and roi.width and not marked_id and watching
         return {
             "size": frame.size,
-            "ray": ray_json(self._last("pointing", _GESTURE_S)) if watching else None,
-            "objects": objects_json(scene, list(dialog.refused), marked_id),
+            "ray": ray_json(self._last("pointing", _GESTURE_S), mount) if watching else None,
+            "objects": objects_json(scene, list(dialog.refused), marked_id, mount),
             "drawn": not scene or fits_view(scene.header.stamp, laser),
-            # A node of the user's own may give a box that is none of the scene's objects.
-            "box": roi_box(roi) if roi and roi.width and not marked_id and watching else None,
+            "box": mount.view_box(roi_box(roi)) if outside else None,
         }
 
     def _description(self, object_id: int) -> str:
