@@ -72,7 +72,7 @@ class Outcome:
     """`main` is the strategy that the stage, the timing and `picture` (a JPEG) are about.
 
     `pointing` is what `mmec correct` reports. `held` says whether a gesture went with the words,
-    and `in_fan` whether its fan touches the target.
+    and `in_fan` whether its fan touches the target, whose centre is `off_ray_deg` off the ray.
 
     A scripted person answers the robot's questions. `turns` counts their utterances from the
     correction to the yes, and `seconds_to_yes` is the time between the two; both are None without
@@ -93,11 +93,10 @@ class Outcome:
     turns: int | None = None
     seconds_to_yes: float | None = None
     ending: str = "no_question"
+    off_ray_deg: float | None = None
 
     def text_right(self, strategy: Strategy) -> bool:
-        return not self.error and _plain(self.answers[strategy].label) == _plain(
-            self.case.line.label
-        )
+        return not self.error and same_label(self.answers[strategy].label, self.case.line.label)
 
     def complete(self, strategy: Strategy, iou: float, tries: int) -> bool:
         box_right = self.case.target is None or self.answers[strategy].finds(iou, tries)
@@ -115,10 +114,15 @@ class Outcome:
             return Stage.LABEL
         if not self.held:
             return Stage.HAND
+        if not self.in_fan:
+            return Stage.RAY
         if not answer.proposes(MAIN_IOU):
-            return Stage.PROPOSAL if self.in_fan else Stage.RAY
+            return Stage.PROPOSAL
         return Stage.LABEL if answer.label is None else Stage.RANKING
 
 
-def _plain(label: str | None) -> list[str] | None:
-    return None if label is None else label.casefold().split()
+def same_label(first: str | None, second: str | None) -> bool:
+    """Case and spacing aside."""
+    if first is None or second is None:
+        return first == second
+    return first.casefold().split() == second.casefold().split()

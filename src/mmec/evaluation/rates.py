@@ -40,3 +40,44 @@ def rate(results: Iterable[tuple[Hashable, bool]]) -> Rate:
     middle = (share + pull / 2) / (1 + pull)
     half = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
     return Rate(hits, count, *(round(abs(x), 4) for x in (share, middle - half, middle + half)))
+
+
+@dataclass(frozen=True)
+class Change:
+    """Two shares of the same `count` results. The interval is that of `after` less `before`."""
+
+    count: int
+    won: int
+    lost: int
+    before: float
+    after: float
+    low: float
+    high: float
+
+
+def paired_change(results: Iterable[tuple[Hashable, bool, bool]]) -> Change:
+    """Each of at least one result is its recording, and whether it was right before and after.
+
+    The interval is Bonett and Price's for paired shares: Wald's, after one win and one loss have
+    been added. As in `rate`, the counts are first divided by the design effect.
+    """
+    groups: dict[Hashable, list[int]] = defaultdict(list)
+    right = 0
+    for recording, before, after in results:
+        groups[recording].append(after - before)
+        right += before
+    steps = [step for group in groups.values() for step in group]
+    count, won, lost = len(steps), steps.count(1), steps.count(-1)
+    mean = (won - lost) / count
+    effect = count / len(groups)
+    if alone := sum((step - mean) ** 2 for step in steps):
+        effect = max(
+            sum((sum(each) - mean * len(each)) ** 2 for each in groups.values()) / alone, 1
+        )
+    trials = count / effect + 2
+    up, down = (won / effect + 1) / trials, (lost / effect + 1) / trials
+    half = Z_95 * math.sqrt((up + down - (up - down) ** 2) / trials)
+    ends = max(up - down - half, -1), min(up - down + half, 1)
+    return Change(
+        count, won, lost, *(round(x, 4) for x in (right / count, right / count + mean, *ends))
+    )

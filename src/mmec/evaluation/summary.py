@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from mmec.evaluation.outcome import IOUS, MAIN_IOU, TRIES, Guess, Outcome, Stage
+from mmec.evaluation.explanation import why
+from mmec.evaluation.outcome import ENDINGS, IOUS, MAIN_IOU, TRIES, Guess, Outcome, Stage
 from mmec.evaluation.rates import rate
 from mmec.pointing.sampling import Strategy
 
@@ -52,7 +53,27 @@ def _group(outcomes: Sequence[Outcome]) -> Json:
         "strategies": {s: _strategy(outcomes, s) for s in Strategy if s in outcomes[0].answers},
         "false_corrections": _rate(negatives, lambda o: o.answers[o.main].label is not None),
         "lost_by": {stage: lost[stage] for stage in Stage},
+        "conversation": _conversation([outcome for outcome in outcomes if outcome.case.target]),
     }
+
+
+def _conversation(corrections: Sequence[Outcome]) -> Json:
+    endings = Counter(outcome.ending for outcome in corrections)
+    return {
+        "confirmed": _rate(corrections, lambda o: o.ending == "confirmed"),
+        "endings": {ending: endings[ending] for ending in ENDINGS},
+        "turns": _spread([o.turns for o in corrections if o.turns is not None]),
+        "seconds_to_yes": _spread(
+            [o.seconds_to_yes for o in corrections if o.seconds_to_yes is not None]
+        ),
+    }
+
+
+def _spread(values: Sequence[float]) -> Json | None:
+    if not values:
+        return None
+    figures = np.mean(values), np.median(values), np.percentile(values, 95)
+    return {k: round(float(v), 3) for k, v in zip(("mean", "median", "p95"), figures, strict=True)}
 
 
 def _strategy(outcomes: Sequence[Outcome], strategy: Strategy) -> Json:
@@ -114,6 +135,7 @@ def _case(outcome: Outcome) -> Json:
         "case_file": str(case.case_file),
         "number": case.number,
         "file": case.line.file,
+        "excerpt": [case.line.start, case.line.end],
         "u1": outcome.words[0],
         "u2": outcome.words[1],
         "expected_label": case.line.label,
@@ -123,9 +145,13 @@ def _case(outcome: Outcome) -> Json:
         "pointing": outcome.pointing,
         "candidates": [
             {"box": guess.box.rounded(), "score": round(guess.score, 3), "iou": round(guess.iou, 3)}
-            for guess in _guesses(outcome)
+            for guess in _guesses(outcome)[: max(TRIES)]
         ],
+        "ending": outcome.ending,
+        "turns": outcome.turns,
+        "seconds_to_yes": outcome.seconds_to_yes and round(outcome.seconds_to_yes, 3),
         "lost_by": outcome.lost_by,
+        "why": why(outcome),
         "error": outcome.error,
     }
 
@@ -141,13 +167,6 @@ def _timing(outcomes: Sequence[Outcome]) -> Json:
     recorded_s = sum(timing.recording_s for timing in filmed.values())
     spent_s = sum(timing.total_s for timing in filmed.values())
     return {
-        "latency_s": {
-            name: {
-                "median": round(float(np.median(values)), 3),
-                "p95": round(float(np.percentile(values, 95)), 3),
-            }
-            for name, values in seconds.items()
-            if values
-        },
+        "latency_s": {name: _spread(values) for name, values in seconds.items() if values},
         "times_real_time": round(recorded_s / spent_s, 2) if spent_s else None,
     }

@@ -39,6 +39,7 @@ def tables(summary: Json) -> list[Table]:
         _by_tries("RoI accuracy, on corrections", strategies, "roi_accuracy"),
         _by_tries("Complete output accuracy, on all cases", strategies, "complete_output_accuracy"),
         _by_group([*groups, *summary["tags"].items()], main),
+        *_conversation(summary["all"]["conversation"]),
         Table(
             f"Misses by stage ({main}, IoU {MAIN_IOU}, first try)",
             list(lost),
@@ -111,6 +112,33 @@ def _by_group(groups: Iterable[tuple[str, Json]], main: str) -> Table:
     measures = ["Recall", "Text", "RoI, 1 try", "RoI, 3 tries", "Complete, 1 try"]
     header = ["Tag", "Cases", *measures, "False corrections"]
     return Table(f"In all and by tag ({main}, IoU {iou})", header, rows)
+
+
+def _conversation(talks: Json) -> list[Table]:
+    if not talks["confirmed"]["count"]:
+        return []
+    endings = talks["endings"]
+    return [
+        Table(
+            "How the conversations end, on corrections",
+            [ending.replace("_", " ") for ending in endings],
+            [
+                [
+                    _counted(talks["confirmed"]) if e == "confirmed" else str(n)
+                    for e, n in endings.items()
+                ]
+            ],
+        ),
+        Table(
+            "From the correction to the yes",
+            ["Measure", "Mean", "Median", "95th percentile"],
+            [
+                [title, *(f"{figure:.1f}" for figure in talks[name].values())]
+                for name, title in [("turns", "the person's turns"), ("seconds_to_yes", "seconds")]
+                if talks[name]
+            ],
+        ),
+    ]
 
 
 def _latency(timing: Json, main: str) -> Table:
