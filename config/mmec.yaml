@@ -243,6 +243,8 @@
     # An ALSA device from arecord -L, or the path of a sound or video file. Empty: the sound track
     # of a video source that has one, else default.
     microphone: ""
+    # The file whose sound track an empty microphone takes; source sets it.
+    video: ""
     # A command that speaks its standard input, and ends when it has. Empty: stay silent.
     speaker: "espeak-ng -v en-us"
     # An English-only Whisper: its name on the hub, or a folder.

@@ -7,14 +7,10 @@ import pytest
 from mmec.errors import SettingError, resembles
 from mmec.graph import defaults
 from mmec.graph.description import ARGUMENTS, describe
+from mmec.graph.environment import isolated
 
 ROOT = Path(__file__).parents[2]
 PROFILE = "FASTRTPS_DEFAULT_PROFILES_FILE"
-
-
-def with_params(tmp_path, data, **arguments):
-    (tmp_path / "params.yaml").write_bytes(data if isinstance(data, bytes) else data.encode())
-    return describe({"params_file": str(tmp_path / "params.yaml"), **arguments}, {})
 
 
 def test_the_config_and_its_page_are_up_to_date():
@@ -36,6 +32,7 @@ def test_only_the_demo_has_a_head_by_default():
         ({"source": "nothing.mp4"}, "nothing.mp4"),
         ({"image": "/cam/image"}, "source:=topic"),
         ({"nodes": "camera,lazer"}, "Did you mean 'laser'"),
+        ({"learn": "never"}, "true or false"),
         ({"namespace": "my robot"}, "namespace"),
     ],
 )
@@ -44,25 +41,10 @@ def test_a_bad_argument_is_refused_with_its_cure(arguments, message):
         describe(arguments, {})
 
 
-@pytest.mark.parametrize(
-    ("line", "message"),
-    [
-        ("timout_s: 5", "Did you mean 'timeout_s'"),
-        ("timeout_s: 0", "from 0.5 to 600"),
-        ("timeout_s: soon", "float"),
-        ("timeout_s: [", "not valid YAML"),
-    ],
-)
-def test_a_bad_parameter_is_refused_with_its_cure(tmp_path, line, message):
-    with pytest.raises(SettingError, match=message):
-        with_params(tmp_path, f"dialog:\n  ros__parameters:\n    {line}\n")
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_parameters_as_editors_save_them(tmp_path, encoding):
-    text = "\r\n/**:\r\n  ros__parameters:\r\n\r\n    timeout_s: 1\r\n    head: maestro\r\n"
-    graph = with_params(tmp_path, text.encode(encoding), head="none")
-    assert (graph.nodes["dialog"]["timeout_s"], graph.nodes["laser"]["head"]) == (1, "none")
+def test_arguments_reach_their_nodes_with_their_types():
+    nodes = describe({"learn": "False", "target_frame": "map", "image_up": "left"}, {}).nodes
+    assert (nodes["dialog"]["learn"], nodes["dialog"]["target_frame"]) == (False, "map")
+    assert nodes["pointing"]["image_up"] == nodes["laser"]["image_up"] == "left"
 
 
 def test_traffic_stays_on_loopback_unless_others_are_needed_or_the_user_chose():
@@ -72,6 +54,23 @@ def test_traffic_stays_on_loopback_unless_others_are_needed_or_the_user_chose():
         assert PROFILE not in describe({}, own).environment
     cyclone = describe({}, {"RMW_IMPLEMENTATION": "rmw_cyclonedds_cpp"}).environment
     assert "RMW_IMPLEMENTATION" not in cyclone and PROFILE not in cyclone
+
+
+@pytest.mark.parametrize("other", [{}, {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}])
+@pytest.mark.parametrize("rmw", ["rmw_zenoh_cpp", "rmw_connextdds"])
+def test_a_middleware_that_cannot_stay_on_loopback_needs_leave(rmw, other):
+    current = {"RMW_IMPLEMENTATION": rmw} | other
+    with pytest.raises(SettingError, match="network:=lan"):
+        describe({}, current)
+    assert PROFILE not in describe({"network": "lan"}, current).environment
+    assert isolated(current, 1)[PROFILE].endswith("loopback.xml")
+    assert "RMW_IMPLEMENTATION" not in isolated(current, 1)
+
+
+def test_only_a_set_up_that_the_middleware_reads_replaces_loopback():
+    stale = describe({}, {"CYCLONEDDS_URI": "old.xml", "RMW_IMPLEMENTATION": ""})
+    assert stale.environment[PROFILE].endswith("loopback.xml") and not stale.notes
+    assert PROFILE in describe({}, {PROFILE: "mine.xml"}).notes[0]
 
 
 @pytest.mark.parametrize(

@@ -87,9 +87,8 @@ def test_the_sound_track_of_a_video(tmp_path):
     assert [words(each.text) for each in heard] == ["please open the window", "no i meant this one"]
     middles_s = np.array([len(first) / 2, len(first) + len(second) / 2]) / RATE_HZ
     assert [each.stamp_s for each in heard] == pytest.approx(middles_s, abs=0.3)
-    assert describe({"source": str(path), "voice": "true"}).nodes["voice"]["microphone"] == str(
-        path
-    )
+    voice = describe({"source": str(path), "voice": "true"}).nodes["voice"]
+    assert VoiceSettings.among(voice).recording == path
     assert "voice" not in describe({"source": str(path)}).nodes
 
 

@@ -3,22 +3,23 @@
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
 from mmec.errors import SettingError, unknown_name
 from mmec.graph import environment
 from mmec.graph.nodes import NODES, parameters
-from mmec.graph.params_file import Values, read_params
-from mmec.media.settings import SourceSettings
+from mmec.graph.params_file import Values, check, read_params, typed
+from mmec.media.settings import InputSettings, SourceSettings
 
 ARGUMENTS = {
     "source": "`demo` (the default); a camera device; a photo, video or bag; or `topic`, for a "
     "camera that already runs",
     "image": "with `source:=topic`, the image topic, raw or compressed (`camera/image_raw`)",
     "camera_info": "with `source:=topic`, the camera info topic (beside `image`)",
-    "depth": "with `source:=topic`, the aligned depth topic: 16UC1 in mm or 32FC1 in m (none)",
+    "depth": "with `source:=topic`, the depth topic, or `none` (found from `image`)",
+    "image_up": "the edge of the image that is up: `top`, `left`, `bottom` or `right` (`auto`)",
     "camera": "`head` if the camera rides on the head (the default), or `fixed`",
     "head": "`sim`, `none`, `maestro`, `jjrobots` or `joints` (`sim` with the demo, else `none`)",
     "port": "the head's serial port",
@@ -26,6 +27,8 @@ ARGUMENTS = {
     "device": "`auto` (the default), `cpu`, `cuda`, or `torch` (float32 on the CPU)",
     "store": "the file of learned objects, or `temporary` (`MMEC_STORE`, else `temporary` with the "
     "demo, a recording or `use_sim_time`, else the user's own)",
+    "learn": "`false`: corrections teach nothing (`true`)",
+    "target_frame": "the tf frame of all 3D results (the camera's optical frame)",
     "voice": "`true` to listen to a microphone or a sound track, and to speak (`false`)",
     "microphone": "with `voice:=true`, an ALSA device or a sound file (the sound track of a video "
     "`source`, else `default`)",
@@ -42,11 +45,15 @@ ARGUMENTS = {
 
 @dataclass(frozen=True)
 class Graph:
-    """`nodes` has the parameters of each process to start, and `environment` what to add."""
+    """`nodes` has the parameters of each process to start, and `environment` what to add.
+
+    `notes` are for the user to read.
+    """
 
     nodes: Values
     namespace: str
     environment: dict[str, str]
+    notes: tuple[str, ...] = ()
 
 
 def describe(arguments: Mapping[str, str], current: Mapping[str, str] = os.environ) -> Graph:
@@ -59,68 +66,80 @@ def describe(arguments: Mapping[str, str], current: Mapping[str, str] = os.envir
         raise SettingError(
             f"'namespace' may hold only letters, digits, _ and /, not {namespace!r}."
         )
-    values = read_params(environment.share_folder() / "config" / "mmec.yaml", namespace)
-    # The shipped file lists every default. Only what was changed there counts as chosen.
-    for node, section in values.items():
-        specs = parameters(node)
-        values[node] = {k: v for k, v in section.items() if k not in specs or v != specs[k].default}
-    if "params_file" in given:
-        for node, section in read_params(
-            Path(given["params_file"]).expanduser(), namespace
-        ).items():
-            values[node] |= section
-    for node, section in values.items():
-        section |= {name: value for name, value in given.items() if name in parameters(node)}
-        for name in given.keys() & {"use_sim_time", "voice", "console"}:
-            if name in ("use_sim_time", *parameters(node)):
-                section[name] = _choice(given, name, "false", "true") == "true"
+    values, notes = _chosen(given, namespace)
     _wire_extras(values)
     outside = _wire(values)
     recorded = not values["laser"]["live_camera"] or values["reference"].get("use_sim_time")
     if recorded and not current.get("MMEC_STORE"):
         values["reference"].setdefault("store", "temporary")
-    for node, section in values.items():
-        for kind in NODES[node]:
-            kind.among(section)
+    check(values)
     if "nodes" in given:
         chosen, outside = given["nodes"].replace(",", " ").split(), True
         for name in set(chosen) - values.keys():
             raise unknown_name("node", name, values)
         values = {node: values[node] for node in chosen}
-    given.setdefault("network", "lan" if outside else "loopback")
-    network = _choice(given, "network", "loopback", "lan")
-    return Graph(values, f"/{namespace}", environment.additions(current, network))
+    network = given.get("network", "lan" if outside else "loopback").lower()
+    if network not in ("loopback", "lan"):
+        raise SettingError(f"'network' must be one of loopback, lan, not {network!r}.")
+    if network == "loopback" and (own := environment.own_set_up(current)):
+        notes += (f"{own} is set, so it decides whether ROS traffic stays on this machine.",)
+    return Graph(values, f"/{namespace}", environment.additions(current, network), notes)
+
+
+def _chosen(given: Mapping[str, str], namespace: str) -> tuple[Values, tuple[str, ...]]:
+    """What the user set, in the shipped file, their own and the arguments; and the files' notes."""
+    shipped = read_params(environment.share_folder() / "config" / "mmec.yaml", namespace)
+    own = read_params(Path(given["params_file"]) if "params_file" in given else None, namespace)
+    values: Values = {}
+    for node, section in own.values.items():
+        # A copy of the shipped file lists every default. Only what was changed counts as chosen.
+        values[node] = _changed(node, shipped.values[node] | section)
+        if node == "laser" and "head" in section:  # `none` is a choice with the demo.
+            values[node]["head"] = section["head"]
+        for name in given.keys() & {*parameters(node), "use_sim_time"}:
+            values[node][name] = typed(node, name, given[name])
+    return values, own.notes
+
+
+def _changed(node: str, section: dict[str, Any]) -> dict[str, Any]:
+    specs = parameters(node)
+    return {k: v for k, v in section.items() if k not in specs or v != specs[k].default}
+
+
+def _follow(values: Values, node: str, name: str, value: object, cause: str) -> None:
+    """Set a parameter that follows from another. One that was set otherwise is refused."""
+    if _changed(node, values[node]).get(name, value) != value:
+        raise SettingError(f"'{name}' of the {node} node follows from {cause}. Set that instead.")
+    values[node][name] = value
 
 
 def _wire_extras(values: Values) -> None:
     """Leave out the voice and the console unless they are asked for, and give them their input."""
+    source = SourceSettings.among(values["camera"])
     if not values["voice"].get("voice"):
         del values["voice"]
-    elif "microphone" not in values["voice"]:
-        from mmec.voice.track import has_track
-
-        source = SourceSettings(source=values["camera"].get("source", "demo"))
-        if source.source != "topic" and has_track(source.path):
-            values["voice"]["microphone"] = str(source.path)
-    values["dialog"]["voice"] = "voice" in values
+    elif source.source != "topic" and source.path.is_file():
+        values["voice"].setdefault("video", str(source.path))
+    _follow(values, "dialog", "voice", "voice" in values, "`voice:=`")
     if not values["console"].get("console"):
         del values["console"]
-    elif "image" in values["pointing"]:
-        values["console"].setdefault("image", values["pointing"]["image"])
 
 
 def _wire(values: Values) -> bool:
     """Fill in what follows from the source and the head. True if others' nodes are needed."""
     camera, laser, pointing = values["camera"], values["laser"], values["pointing"]
-    source = SourceSettings(source=camera.get("source", "demo"))
+    source = SourceSettings.among(camera)
     head: Any = laser.setdefault("head", "sim" if source.source == "demo" else "none")
-    pointing["head"] = head
-    laser["live_camera"] = source.is_device or source.source == "topic"
+    _follow(values, "pointing", "head", head, "the laser's 'head'")
+    _follow(
+        values, "laser", "live_camera", source.is_device or source.source == "topic", "'source'"
+    )
+    inputs = {spec.name for spec in fields(InputSettings)}
+    for node, section in values.items():
+        for name in inputs & pointing.keys() if InputSettings in NODES[node] else ():
+            section.setdefault(name, pointing[name])
     if source.source == "topic":
         del values["camera"]
-        for name in ("image", "camera_info"):
-            if name in pointing:
-                laser.setdefault(name, pointing[name])
         if head == "sim":  # There is no camera node to turn the view.
             laser["camera"] = "fixed"
         return True
@@ -131,11 +150,5 @@ def _wire(values: Values) -> bool:
     for name in {"image", "camera_info", "depth"} & pointing.keys():
         raise SettingError(f"'{name}' names another node's topic, so it needs source:=topic.")
     pointing["depth"] = "camera/depth"
-    camera["simulated_view"] = head == "sim"
+    _follow(values, "camera", "simulated_view", head == "sim", "the laser's 'head'")
     return bool(head == "joints")
-
-
-def _choice(given: Mapping[str, str], name: str, *choices: str) -> str:
-    if given[name].lower() not in choices:
-        raise SettingError(f"'{name}' must be one of {', '.join(choices)}, not {given[name]!r}.")
-    return given[name].lower()

@@ -1,6 +1,7 @@
 """The graph's nodes, and the settings that each one declares."""
 
 from dataclasses import Field, fields
+from functools import cache
 from typing import Any
 
 from mmec.console.settings import ConsoleSettings
@@ -32,5 +33,6 @@ NODES: dict[str, tuple[type[Settings], ...]] = {
 }
 
 
+@cache
 def parameters(node: str) -> dict[str, Field[Any]]:
     return {spec.name: spec for kind in NODES[node] for spec in fields(kind)}

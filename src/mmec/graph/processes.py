@@ -38,6 +38,8 @@ class Processes:
 
     def __enter__(self) -> Self:
         self._folder = TemporaryDirectory(prefix="mmec-")
+        for note in self._graph.notes:
+            print(f"mmec: {note}", file=sys.stderr)
         try:
             for node in self._graph.nodes:
                 self._start(node)

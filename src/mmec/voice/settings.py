@@ -21,6 +21,9 @@ class VoiceSettings(VoiceSwitch):
         "An ALSA device from `arecord -L`, or the path of a sound or video file. Empty: the sound "
         "track of a video `source` that has one, else `default`.",
     )
+    video: str = setting(
+        "", "The file whose sound track an empty `microphone` takes; `source` sets it."
+    )
     speaker: str = setting(
         "espeak-ng -v en-us",
         "A command that speaks its standard input, and ends when it has. Empty: stay silent.",
@@ -37,5 +40,9 @@ class VoiceSettings(VoiceSwitch):
     @property
     def recording(self) -> Path | None:
         """The file that stands in for a microphone. An ALSA name has a colon, or no suffix."""
+        if self.video and not self.microphone:
+            from mmec.voice.track import has_track  # The launch file's Python lacks its libraries.
+
+            return Path(self.video) if has_track(Path(self.video)) else None
         path = Path(self.microphone).expanduser()
         return path if path.is_file() or (path.suffix and ":" not in path.name) else None

@@ -13,7 +13,8 @@ from rclpy.exceptions import ParameterException
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
-from mmec.errors import SettingError, resembles, unknown_name
+from mmec.errors import SettingError
+from mmec.graph.params_file import meant
 from mmec.settings import Settings
 
 S = TypeVar("S", bound=Settings)
@@ -49,8 +50,8 @@ def declare(node: Node, kind: type[S]) -> S:
 def refuse_misspelt(node: Node, known: list[str]) -> None:
     """A robot may give all its nodes parameters, so only a near miss counts as misspelt."""
     for name in node._parameter_overrides.keys() - known:
-        if resembles(name, known):
-            raise unknown_name("parameter", name, known)
+        if right := meant(name, known):
+            raise SettingError(f"Unknown parameter '{name}'. Did you mean '{right}'?")
 
 
 def _descriptor(spec: Field[Any]) -> ParameterDescriptor:
