@@ -32,7 +32,7 @@ else()
   install(PROGRAMS ${PROJECT_BINARY_DIR}/programs/mmec DESTINATION bin)
 endif()
 
-foreach(node camera pointing regions correction reference dialog laser voice console)
+foreach(node camera pointing regions correction reference dialog laser voice console recorder)
   set(module nodes.${node})
   configure_file(cmake/program.in programs/${node} @ONLY)
   install(PROGRAMS ${PROJECT_BINARY_DIR}/programs/${node} DESTINATION lib/mmec)

@@ -280,3 +280,23 @@
     console_port: 8780
     # The token to require. Empty: none on loopback, else one that mmec makes and keeps.
     console_token: ""
+
+/**/recorder:
+  ros__parameters:
+    # The image topic, raw or compressed.
+    image: "camera/image_raw"
+    # The camera info topic. Empty: the one beside image.
+    camera_info: ""
+    # The depth topic, or none. Empty: the camera's own is found.
+    depth: ""
+    # Which edge of the image is up in the room. auto asks tf, and the person's posture. (auto, top,
+    # left, bottom, right)
+    image_up: "auto"
+    # The folder for a bag of each correction. Empty: none is recorded.
+    record: ""
+    # Recording stops when the folder holds this much. Nothing is deleted. (1 to 1e+07)
+    record_limit_mb: 5000
+    # A bag starts this long before the correction is heard. (1 to 60)
+    record_before_s: 8.0
+    # The most frames a second to keep. (1 to 60)
+    record_rate_hz: 15.0

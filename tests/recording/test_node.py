@@ -8,8 +8,10 @@ from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header, String, UInt32
 
 from mmec import msg
+from mmec.errors import SettingError
 from mmec.evaluation.cases import load_cases
 from mmec.geometry import Box, Intrinsics
+from mmec.graph.description import describe
 from mmec.media.sources import events
 from mmec.media.stream import Frame, RobotChoice, Utterance
 from mmec.nodes.common.base import LATCHED
@@ -29,6 +31,15 @@ TOPICS = {
     "correction": msg.Correction,
     "dialog/state": msg.DialogState,
 }
+
+
+def test_it_runs_only_when_asked_and_on_the_same_camera():
+    assert "recorder" not in describe({}).nodes
+    with pytest.raises(SettingError, match="names a folder"):
+        describe({"record": "false"})
+    given = {"record": "study", "source": "topic", "image": "rgb", "depth": "d"}
+    recorder = describe(given | {"network": "loopback"}).nodes["recorder"]
+    assert (recorder["record"], recorder["image"], recorder["depth"]) == ("study", "rgb", "d")
 
 
 def test_a_correction_reads_back_whole_and_one_cut_short_is_kept(tmp_path):

@@ -33,6 +33,7 @@ ARGUMENTS = {
     "microphone": "with `voice:=true`, an ALSA device or a sound file (the sound track of a video "
     "`source`, else `default`)",
     "console": "`true` to serve the console at 127.0.0.1:8780 (`false`)",
+    "record": "a folder for a bag of each correction, and their `cases.jsonl` (none is recorded)",
     "nodes": "the nodes to start here, with commas between, if the rest run elsewhere (all)",
     "network": "`loopback` keeps ROS traffic on this machine, `lan` does not (`lan` with "
     "`source:=topic`, `head:=joints` or `nodes`, else `loopback`)",
@@ -114,7 +115,7 @@ def _follow(values: Values, node: str, name: str, value: object, cause: str) -> 
 
 
 def _wire_extras(values: Values) -> None:
-    """Leave out the voice and the console unless they are asked for, and give them their input."""
+    """Leave out the voice, the console and the recorder unless they are asked for."""
     source = SourceSettings.among(values["camera"])
     if not values["voice"].get("voice"):
         del values["voice"]
@@ -123,6 +124,8 @@ def _wire_extras(values: Values) -> None:
     _follow(values, "dialog", "voice", "voice" in values, "`voice:=`")
     if not values["console"].get("console"):
         del values["console"]
+    if not values["recorder"].get("record"):
+        del values["recorder"]
 
 
 def _wire(values: Values) -> bool:

@@ -11,6 +11,7 @@ from mmec.laser.settings import HeadSettings, LaserSettings, SimSettings
 from mmec.media.settings import InputSettings, SourceSettings
 from mmec.people.settings import PeopleSettings
 from mmec.pointing.settings import PointingSettings
+from mmec.recording.settings import RecorderSettings
 from mmec.reference.settings import ReferenceSettings
 from mmec.regions.settings import RegionSettings
 from mmec.runtime.settings import RuntimeSettings
@@ -30,6 +31,7 @@ NODES: dict[str, tuple[type[Settings], ...]] = {
     "laser": (InputSettings, LaserSettings, SimSettings),
     "voice": (VoiceSettings, RuntimeSettings),
     "console": (InputSettings, ConsoleSettings),
+    "recorder": (InputSettings, RecorderSettings),
 }
 
 

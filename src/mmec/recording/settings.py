@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from mmec.errors import SettingError
 from mmec.settings import Settings, setting
 
 
@@ -17,3 +18,10 @@ class RecorderSettings(Settings):
         8.0, "A bag starts this long before the correction is heard.", within=(1, 60)
     )
     record_rate_hz: float = setting(15.0, "The most frames a second to keep.", within=(1, 60))
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.record.lower() in ("true", "false", "on", "off", "yes", "no", "none", "0", "1"):
+            raise SettingError(
+                f"'record' names a folder, not {self.record!r}. Leave it out to record nothing."
+            )
