@@ -1,5 +1,8 @@
 import pickle
+import struct
 import subprocess
+import zlib
+from contextlib import suppress
 from types import SimpleNamespace
 
 import cv2
@@ -7,9 +10,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 
 from mmec.errors import InputError
 from mmec.media.encodings import decode_depth, decode_image
+from mmec.media.sources import frames
+from support.cameras import packed, rvl, write_bag
 from support.demo import pointing_frame
 
 # Samples in a pixel.
@@ -110,3 +116,43 @@ def test_any_message_is_a_picture_or_a_clear_error(encoding, width, height, step
     except InputError:
         return
     assert (image.shape, image.dtype) == ((height, width, 3), np.uint8)
+
+
+@given(arrays(np.uint16, (3, 7), elements=st.just(0) | st.integers(0, 60_000)))
+def test_rvl_gives_the_depth_back(depth):
+    decoded = decode_depth(SimpleNamespace(format="16UC1; compressedDepth rvl", data=rvl(depth)))
+    assert decoded == pytest.approx(depth / 1000)
+
+
+@given(st.binary(max_size=40), st.sampled_from(["16UC1", "32FC1"]), st.integers(0, 20))
+def test_damaged_rvl_is_depth_or_a_clear_error(data, encoding, kept):
+    data = (bytes(12) + struct.pack("<II", 3, 2))[:kept] + data
+    with suppress(InputError):
+        message = SimpleNamespace(format=f"{encoding}; compressedDepth rvl", data=data)
+        assert np.isfinite(decode_depth(message)).all()
+
+
+@pytest.mark.parametrize("side", [9_000, 30_000])
+@pytest.mark.parametrize("suffix", [".png", ".jpg"])
+def test_a_huge_picture_is_refused_by_its_header_on_every_way_in(side, suffix, tmp_path):
+    """Its pixels are missing, so decoding it would give another error."""
+    data = bytearray(
+        cv2.imencode(suffix, np.zeros((8, 8), np.uint16 if "n" in suffix else "u1"))[1]
+    )
+    if suffix == ".png":
+        struct.pack_into(">II", data, 16, side, side)
+        struct.pack_into(">I", data, 29, zlib.crc32(data[12:29]))
+    else:
+        struct.pack_into(">HH", data, data.index(b"\xff\xc0") + 5, side, side)
+    (photo := tmp_path / f"huge{suffix}").write_bytes(data)
+    message = packed(bytes(data), suffix[1:])
+    ways = [
+        lambda: next(frames(photo)),
+        lambda: next(frames(write_bag(tmp_path / "bag", {"/image/compressed": message}))),
+        lambda: decode_image(message(0)),
+    ]
+    if suffix == ".png":
+        ways.append(lambda: decode_depth(packed(bytes(12) + data, "16UC1; compressedDepth")(0)))
+    for way in ways:
+        with pytest.raises(InputError, match="1 to 64,000,000 pixels"):
+            way()

@@ -1,5 +1,7 @@
 import shutil
 import struct
+from pathlib import Path
+from unittest.mock import Mock
 
 import cv2
 import numpy as np
@@ -8,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mmec.errors import InputError
+from mmec.media import video
 from mmec.media.bag import open_bag
 from mmec.media.sources import frames, read
 from mmec.media.stream import Excerpt, Utterance
@@ -133,3 +136,19 @@ def test_a_file_that_is_no_recording_is_named(tmp_path, name):
     (tmp_path / "folder").mkdir()
     with pytest.raises(InputError, match=name):
         next(read(tmp_path / name))
+
+
+def test_an_iphones_tiled_photo_is_read_as_it_is_displayed():
+    """The file is `marked_picture()`, stored in tiles with a quarter turn."""
+    assert_turned_clockwise(Path(__file__).with_name("turned.heic"))
+
+
+@pytest.mark.parametrize(("queued_s", "age_s"), [(0.4, 0.4), (0.0, 0.0), (-1e6, 0.2), (1e6, 0.2)])
+def test_a_device_frame_is_stamped_when_it_was_taken(monkeypatch, queued_s, age_s):
+    def get(key):
+        return {cv2.CAP_PROP_POS_MSEC: 1000 * (5e6 - queued_s), cv2.CAP_PROP_FPS: 10}[key]
+
+    device = Mock(get=get, retrieve=lambda: (True, marked_picture()))
+    monkeypatch.setattr(cv2, "VideoCapture", lambda *_: device)
+    monkeypatch.setattr(video, "time", Mock(monotonic=lambda: 5e6, time=lambda: 100.0))
+    assert next(video.read_device("mock", 64, 48, 10)).stamp_s == pytest.approx(100 - age_s)
