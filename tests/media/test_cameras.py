@@ -1,7 +1,11 @@
 """Every kind of camera gives the right 3D point, or none and a warning: from a bag, and live."""
 
+import json
+import subprocess
+import sys
 import time
 from importlib import import_module
+from itertools import count, takewhile
 
 import numpy as np
 import pytest
@@ -13,7 +17,17 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 
 from mmec.media.sources import frames
 from mmec.nodes.common.camera_input import CameraInput
-from support.cameras import PERIOD_S, ROS, START_S, cases, find_card, write_bag
+from support.cameras import (
+    ALIGNED,
+    COLOUR,
+    INFO,
+    PERIOD_S,
+    ROS,
+    START_S,
+    cases,
+    find_card,
+    write_bag,
+)
 
 CASES = cases()
 LIVE = [name for name in CASES if name not in ("foxglove", "ffmpeg")]  # Their types have no wheel.
@@ -52,6 +66,7 @@ class Driver:
         self.node = rclpy.create_node(
             name,
             context=source.context,
+            namespace=f"case{index}",
             parameter_overrides=[image],
             start_parameter_services=False,
             enable_rosout=False,
@@ -90,13 +105,13 @@ def drivers():
     drivers = {name: Driver(source, name, index) for index, name in enumerate(LIVE)}
 
     def on_report(report):
-        if driver := drivers.get(report.status[0].name[1:]):
+        if driver := drivers.get(report.status[0].name.rpartition("/")[2]):
             driver.statuses.append(report.status[0])
 
     source.create_subscription(DiagnosticArray, "/diagnostics", on_report, 100)
     for node in source, *(driver.node for driver in drivers.values()):
         executor.add_node(node)
-    busy, index, end_s = list(drivers.values()), 0, time.monotonic() + 120
+    busy, index, end_s = list(drivers.values()), 0, time.monotonic() + 90
     while (busy := [each for each in busy if not each.has_settled()]) and time.monotonic() < end_s:
         for driver in busy:
             driver.publish(index)
@@ -117,3 +132,29 @@ def test_live(name, drivers):
         point = find_card(frame)
         assert point is None or (case.found and np.linalg.norm(point - case.card) < TOLERANCE_M)
     assert any(case.warning in status.message for status in driver.statuses)
+
+
+def test_diagnostics_name_what_was_taken(drivers):
+    notes = {each.key: each.value for each in drivers["plain"].statuses[-1].values}
+    assert (
+        notes["camera"] == f"image /case0{COLOUR}, camera_info /case0{INFO}, depth /case0{ALIGNED}."
+    )
+
+
+def test_doctor_listens_to_a_camera_topic(drivers):
+    command = [
+        sys.executable,
+        "-c",
+        "from mmec.cli.main import main; main()",
+        "doctor",
+        "source:=topic",
+    ]
+    doctor = subprocess.Popen(
+        [*command, f"image:=/case0{COLOUR}", "--json"], stdout=subprocess.PIPE
+    )
+    for index in takewhile(lambda _: doctor.poll() is None, count(1000)):
+        drivers["plain"].publish(index)
+        time.sleep(0.1)
+    (found,) = (each for each in json.load(doctor.stdout) if each["check"] == "camera")
+    assert found["status"] == "ok"
+    assert found["text"].endswith(f"depth /case0{ALIGNED}. It gives 3D points.")

@@ -22,7 +22,7 @@ def yawed(x, y, yaw):
 
 
 def robot(seconds=2.0, rate_hz=10):
-    """The base drives along x at 1 m/s and turns at 2 rad/s. Its sensors are 0.5 m ahead and left."""
+    """The base drives along x at 1 m/s and turns at 2 rad/s."""
     tree = TransformTree()
     tree.add("base", "camera", None, yawed(0.5, 0, 0))
     tree.add("/base", "lidar", None, yawed(0, 0.5, math.pi / 2))

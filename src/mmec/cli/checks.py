@@ -1,5 +1,6 @@
 """The checks of `mmec doctor`. Each says what it found, or raises with the cause and the fix."""
 
+import json
 import os
 import shutil
 import socket
@@ -24,8 +25,9 @@ from mmec.laser.head import CONNECTING
 from mmec.laser.jjrobots import JJRobots
 from mmec.laser.maestro import Maestro
 from mmec.laser.settings import LaserSettings
-from mmec.media.settings import SourceSettings
+from mmec.media.settings import InputSettings, SourceSettings
 from mmec.media.sources import frames
+from mmec.media.stream import Excerpt
 from mmec.media.video import read_device
 from mmec.runtime.cache import cache_folder
 from mmec.runtime.networks import uses_cuda
@@ -64,7 +66,7 @@ def examine(arguments: Mapping[str, str]) -> Iterator[Finding]:
     if "camera" in graph.nodes:
         yield _finding("camera", source.source != "demo", lambda: _camera(source))
     else:
-        yield Finding("camera", "note", "A topic is checked by the graph: watch /diagnostics.")
+        yield _finding("camera", "pointing" in graph.nodes, lambda: _camera_topic(graph))
     yield _finding("serial", laser.head not in ("none", "sim"), lambda: _serial(laser))
     if laser.camera == "fixed" and laser.head not in ("none", "sim"):
         yield _finding(
@@ -129,13 +131,30 @@ def _device(runtime: RuntimeSettings) -> str:
 
 def _camera(source: SourceSettings) -> str:
     if not source.is_device and source.source != "demo":
-        return "{} opens: {}x{}.".format(source.path, *next(frames(source.path)).size)
+        excerpt = Excerpt(image_topic=source.bag_image_topic, depth_topic=source.bag_depth_topic)
+        first = next(frames(source.path, excerpt))
+        points = "without" if first.depth is None else "with"
+        return "{} opens: {}x{}, {} 3D points.".format(source.path, *first.size, points)
     device = source.source if source.is_device else "/dev/video0"
     seen = list(islice(read_device(device, source.width, source.height, source.rate_hz), 20))
     if vision.is_blind(seen[-1].image):
         raise MmecError(f"{device} gives a blank picture. Open its shutter, or put a light on.")
     rate_hz = 1 / np.median(np.diff([frame.stamp_s for frame in seen]))
     return "source:={} gives {}x{} at {:.0f} frames/s.".format(device, *seen[-1].size, rate_hz)
+
+
+def _camera_topic(graph: Graph) -> str:
+    """In a process of its own, which has the graph's environment."""
+    given = json.dumps(vars(_settings(graph, "pointing", InputSettings)))
+    command = [sys.executable, "-m", "mmec.nodes.adapters.camera_probe", graph.namespace, given]
+    env = os.environ | graph.environment
+    result = subprocess.run(command, env=env, capture_output=True, text=True)
+    if result.returncode:
+        raise MmecError(result.stderr.strip().rpartition("\n")[2])
+    seen, text = json.loads(result.stdout.splitlines()[-1])
+    if not seen:
+        raise MmecError(text)
+    return str(text)
 
 
 def _serial(laser: LaserSettings) -> str:

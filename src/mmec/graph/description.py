@@ -152,6 +152,5 @@ def _wire(values: Values) -> bool:
         )
     for name in {"image", "camera_info", "depth"} & pointing.keys():
         raise SettingError(f"'{name}' names another node's topic, so it needs source:=topic.")
-    pointing["depth"] = "camera/depth"
     _follow(values, "camera", "simulated_view", head == "sim", "the laser's 'head'")
     return bool(head == "joints")

@@ -156,7 +156,8 @@ class Assembler:
                 self._report("depth data", f"No 3D points. {error}")
                 return None
             self._report("depth data", "")
-            return depth if changed is None else without(depth, changed)
+            depth = depth if changed is None else without(depth, changed)
+            return depth if depth.any() else None
 
         return replace(frame, depth=decode), fault
 

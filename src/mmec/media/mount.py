@@ -73,8 +73,8 @@ class Upright:
     """Decides how a camera's pictures are turned: as stated, by tf, or by a person's posture."""
 
     def __init__(self, stated: int | None) -> None:
-        self.seen: int | None = None
-        """The turns that stand a person upright, once one has been seen."""
+        self.seen = 0
+        """The turns that stand people upright."""
         self._stated = stated
         self._by_tf: int | None = None
 
@@ -91,9 +91,7 @@ class Upright:
             # A camera that looks at the floor, or hangs at 45 degrees, keeps the turn that it has.
             if math.hypot(x, y) > 0.3 and abs(angle - round(angle)) < 0.4:
                 self._by_tf = round(angle) % 4
-        return next(
-            (each for each in (self._stated, self._by_tf, self.seen) if each is not None), 0
-        )
+        return next(each for each in (self._stated, self._by_tf, self.seen) if each is not None)
 
 
 def turn_axes(turns: int) -> Array:

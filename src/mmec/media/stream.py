@@ -168,5 +168,5 @@ class Pace:
     def admits(self, stamp_s: float) -> bool:
         if stamp_s < self._due_s - 0.25 * self._period_s:  # A recorder's stamps jitter.
             return False
-        self._due_s = max(self._due_s, stamp_s - 0.25 * self._period_s) + self._period_s
+        self._due_s = max(self._due_s, stamp_s) + self._period_s
         return True

@@ -112,13 +112,16 @@ def _depths_of(image: str, types: Mapping[str, str]) -> list[str]:
         for topic, kind in types.items()
         if kind in PICTURE_TYPES and _is_depth(topic) and _camera(topic) in cameras
     ]
+    folder = image.split("/")[1]
+    depths = [t for t in depths if t.split("/")[1] == folder or _is_depth(t.split("/")[1])]
     depths.sort(key=lambda topic: ("compressedDepth" not in topic, topic))
     depths.sort(key=lambda topic: topic != _stream(topic))
 
-    def fit(topic: str) -> tuple[int, bool, bool]:
+    def fit(topic: str) -> tuple[int, bool, bool, bool]:
         shared = len(os.path.commonpath([topic, image]))
         aligned = bool({"aligned", "registered", "to"} & set(_words(topic)))
-        return shared, aligned, is_rectified(topic) == is_rectified(image)
+        beside = _stream(topic).rpartition("/")[0] == _stream(image).rpartition("/")[0]
+        return shared, beside, aligned, is_rectified(topic) == is_rectified(image)
 
     best = max(map(fit, depths), default=None)
     return [topic for topic in _one_transport(depths) if fit(topic) == best]

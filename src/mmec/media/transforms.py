@@ -62,9 +62,11 @@ class TransformTree:
         """`pose` is the child's in the parent: x, y, z and a quaternion. No stamp means always."""
         parent, child = parent.lstrip("/"), child.lstrip("/")
         valid = math.isfinite(sum(pose)) and abs(math.hypot(*pose[3:]) - 1) < 0.1
-        if not (valid and parent and child) or parent == child:
+        if not (valid and parent and child):
             return
         with self._lock:
+            if child in self._ancestry(parent):
+                return
             link = self._links.pop(child, None)
             if not link or link.parent != parent or link.static or stamp_s is None:
                 link = _Link(parent, static=stamp_s is None)
@@ -95,7 +97,7 @@ class TransformTree:
 
     def _ancestry(self, frame: str) -> list[str]:
         frames = [frame]
-        while (link := self._links.get(frames[-1])) and link.parent not in frames:
+        while link := self._links.get(frames[-1]):
             frames.append(link.parent)
         return frames
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from rclpy.node import Node
-from std_msgs.msg import Header, UInt8
+from std_msgs.msg import Header
 
 from mmec.errors import InputError
 from mmec.media.assembly import Assembler
@@ -16,11 +16,12 @@ from mmec.media.stream import Frame
 from mmec.media.topics import NO_DEPTH, CameraTopics, find_topics
 from mmec.media.transforms import TransformTree
 from mmec.nodes.common.any_topic import AnyTopic, published_types
-from mmec.nodes.common.base import LATCHED, STEADY, NewestWorker
+from mmec.nodes.common.base import STEADY, NewestWorker
 from mmec.nodes.common.convert import frame_header
 from mmec.nodes.common.health import health
 from mmec.nodes.common.parameters import declare
 from mmec.nodes.common.tf_input import transforms
+from mmec.nodes.common.turns import SharedTurns
 
 _SILENCE_S = 10.0
 _MATCH_S, _SEARCH_S = 0.5, 2.0
@@ -28,7 +29,6 @@ _WAIT_S = 0.05  # For a frame's depth and tf, where they are just about to come.
 _TF_NEAR_S = 0.1
 _LASTING_S = 2.0  # A fault of the depth is logged once it has lasted this long.
 _FORGOTTEN_S = 10.0  # A fault that returns after this long is logged again.
-TURNS_TOPIC = "camera_turns"
 
 
 class CameraInput:
@@ -41,9 +41,10 @@ class CameraInput:
         self._node, self._on_frame, self._with_depth = node, on_frame, depth
         self._settings = settings = declare(node, InputSettings)
         self._health = health(node)
+        self.faults: dict[str, str] = {}
         self._since_s: dict[str, float] = {}
         self._logged_s: dict[str, float] = {}
-        self._heard_s, self._searched_s = time.monotonic(), -_SEARCH_S
+        self._began_s = self._heard_s = self._searched_s = time.monotonic()
         self._unpacker, self._worker = Unpacker(), NewestWorker(self._decode)
         topics = CameraTopics(node.resolve_topic_name(settings.image))
         tree = transforms(node) if depth else TransformTree()
@@ -53,19 +54,21 @@ class CameraInput:
         self._info = AnyTopic(node, lambda info: setattr(assembler, "info", info))
         self._depth = AnyTopic(node, assembler.add_depth)
         self._depth_info = AnyTopic(node, lambda info: setattr(assembler, "depth_info", info))
-        node.create_subscription(UInt8, TURNS_TOPIC, self._on_turns, LATCHED)
+        self.turns = SharedTurns(node)
         # A wall timer, so that the topics are found before any simulated clock runs.
         node.create_timer(_MATCH_S, self._match, clock=STEADY)
+
+    @property
+    def topics(self) -> CameraTopics:
+        return self._assembler.topics
 
     def header_of(self, frame: Frame) -> Header:
         """The header that the frame came with, exact to the nanosecond."""
         return frame_header(frame)
 
-    def _on_turns(self, turns: UInt8) -> None:
-        self.upright.seen = turns.data % 4
-
     def _match(self) -> None:
-        if not self._assembler.info or time.monotonic() - self._searched_s > _SEARCH_S:
+        now_s = time.monotonic()
+        if now_s - self._began_s < _SILENCE_S or now_s - self._searched_s > _SEARCH_S:
             self._search()
         topics = self._assembler.topics
         try:
@@ -126,8 +129,11 @@ class CameraInput:
             assembler.depth_is_due(frame) or 0 < assembler.tf_lag_s(frame) < _TF_NEAR_S
         ):
             time.sleep(0.005)
+        self.upright.seen = self.turns.heard
         frame = assembler.complete(frame)
         if self._with_depth:
+            if self.upright.is_known:
+                self.turns.announce(frame.turns)
             self._health.note("up", f"the image's {EDGES[frame.turns]} edge")
         self._on_frame(frame)
         self._health.count("frames", began_s)
@@ -137,6 +143,7 @@ class CameraInput:
 
     def _report(self, key: str, message: str, after_s: float = _LASTING_S) -> None:
         """On `/diagnostics` while it lasts, and once in the log."""
+        self.faults[key] = message
         self._health.fault(key, message)
         now_s = time.monotonic()
         if not message:
