@@ -48,10 +48,12 @@
     # A DETR on ResNet-50: its name on the hub, or a folder.
     people_model: "facebook/detr-resnet-50"
     # The picture is scaled to the area of a square with this side. Larger finds smaller people, but
-    # the beam stays off if the detector takes more than about 100 ms. (288 to 1024)
+    # the beam stays off if the detector takes more than about 450 ms. (288 to 1024)
     people_size_px: 320
     # The least score that counts as a person. (0.01 to 0.5)
     people_threshold: 0.3
+    # The SigLIP that judges faces under the dot: its name on the hub, or a folder.
+    face_model: "google/siglip-base-patch16-224"
     # cpu runs OpenVINO, cuda runs torch, auto takes a GPU if torch can use one. torch is the slow
     # reference: float32 on the CPU. (auto, cpu, cuda, torch)
     device: "auto"

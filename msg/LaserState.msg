@@ -13,3 +13,4 @@ bool wants_people                    # the detector must run, and publish on `pe
 bool watching                        # the camera shows the view in which people point
 bool still                           # the head is at rest
 builtin_interfaces/Time still_since  # stamp of the first image that was taken at this rest
+sensor_msgs/RegionOfInterest dot     # pixels in which the dot may land at this rest

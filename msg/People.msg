@@ -2,3 +2,5 @@
 
 std_msgs/Header header                # stamp of that image, unchanged
 sensor_msgs/RegionOfInterest[] boxes  # pixels
+builtin_interfaces/Time still_since   # from the LaserState whose `dot` was searched for faces. At
+                                      # another rest the boxes block, but clear nothing. Zero: any.

@@ -10,7 +10,7 @@ import cv2
 import pytest
 
 from support.demo import pointing_frame
-from support.two_hosts import LATE, LIT
+from support.two_hosts import LIT
 
 UNSHARE = ["unshare", "--map-root-user", "--net", "--mount"]
 
@@ -24,6 +24,4 @@ def test_a_correction_crosses_a_slow_link_before_and_after_it_is_cut(tmp_path, r
     command = [*UNSHARE, sys.executable, "-P", "-m", "support.two_hosts", tmp_path / "scene.png"]
     result = subprocess.run(command, env=plain, capture_output=True, text=True)
     outcomes = result.stdout.splitlines()
-    assert len(outcomes) == 2 and set(outcomes) <= {LIT, LATE}, (outcomes, result.stderr)
-    if LIT not in outcomes:
-        pytest.skip("both corrections crossed, but this machine is too busy to light the beam")
+    assert outcomes == [LIT, LIT], result.stderr

@@ -11,7 +11,7 @@ from mmec.benchmarks.laser_aim import aiming
 from mmec.errors import SettingError
 from mmec.geometry import Box, Intrinsics, angle_between, unit
 from mmec.laser import vision
-from mmec.laser.kinematics import FORWARD, Pose, pose_toward
+from mmec.laser.kinematics import FORWARD, Pose, View, pose_toward
 from mmec.laser.safety import Reason
 from mmec.laser.settings import LaserSettings, SimSettings
 from mmec.laser.sim import Truth, render
@@ -55,6 +55,52 @@ def test_intrinsics_or_the_stated_field_of_view(intrinsics):
     bench = Bench(replace(SIM, fov_deg=90.0), scene=clutter(1, 1280, 720), intrinsics=intrinsics)
     assert bench.rest().point((1000, 500)).success
     assert error_deg(bench, (1000, 500)) < 0.3
+
+
+@pytest.mark.parametrize("camera", ["head", "fixed"])
+@pytest.mark.parametrize(
+    "lens",
+    [
+        Intrinsics(640, 480, 400, 400, 325, 236, (-0.3, 0.08, 0.001, -0.002, 0.0)),
+        Intrinsics(640, 480, 330, 330, 320, 240, (0.02, -0.01, 0.0, 0.0), fisheye=True),
+    ],
+    ids=["barrel", "fisheye"],
+)
+def test_a_lens_that_distorts(camera, lens):
+    flawless = SimSettings(0.0, 0.0, 0.0, 0.0)
+    bench = Bench(replace(SIM, camera=camera), flawless, intrinsics=lens).rest()
+    pixel = 530, 330
+    bench.ask(pixel)
+    assert bench.run(2, lambda: bench.sim.lit)
+    assert error_deg(bench, pixel) < 0.1
+    pinhole = replace(lens, distortion=()).unproject(pixel)
+    assert math.degrees(angle_between(bench.dot, pinhole)) > 2
+
+
+@pytest.mark.parametrize("camera", ["head", "fixed"])
+@pytest.mark.parametrize("turn_deg", [1.0, 3.5, 7.0, 10.0, 20.0])
+def test_a_robot_that_has_turned_lights_the_same_thing_or_nothing(camera, turn_deg):
+    bench = Bench(replace(SIM, camera=camera), SimSettings(sim_mount_error_deg=0.5)).rest()
+    stamp_s, view = bench.stamp_s, bench.source_view
+    turned = View(view.camera, Pose.from_degrees(turn_deg, 0).rotation)
+    bench.scene = view.redraw(bench.scene, turned)
+    there = turned.pixel(view.direction((280, 260)))
+    bench.run(0.2)
+    answer = bench.ask((280, 260), stamp_s)
+    assert not bench.run(2, lambda: bench.sim.lit and error_deg(bench, there) > 2)
+    if turn_deg < 5:
+        assert answer.success and error_deg(bench, there) < 0.3
+    else:
+        assert answer.text == Reason.VIEW_CHANGED
+
+
+def test_nothing_is_lit_where_something_else_has_taken_the_targets_place():
+    bench = Bench().rest()
+    stamp_s, place = bench.stamp_s, Box(330, 130, 470, 270)
+    bench.scene = bench.scene.copy()
+    place.cut(bench.scene)[:] = place.cut(clutter(1))
+    answer = bench.ask(place.center, stamp_s)
+    assert not bench.run(2, lambda: bench.sim.lit) and answer.text == Reason.VIEW_CHANGED
 
 
 def test_a_pixel_stays_right_after_a_move():

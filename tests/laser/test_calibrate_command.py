@@ -20,8 +20,6 @@ def test_the_command_sweeps_an_empty_room_and_saves_the_result(tmp_path, ros_env
         capture_output=True,
         text=True,
     )
-    if "I cannot check that nobody is in the way" in result.stderr:
-        pytest.skip("this machine is too busy for the people detector to keep up")
     assert result.returncode == 0, result.stderr
     path = tmp_path / "mmec" / "calibration_sim.json"
     assert str(path) in json.loads(result.stdout)["report"]

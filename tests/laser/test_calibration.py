@@ -47,6 +47,10 @@ def test_a_saved_calibration_hits_at_the_first_lighting(settings, saved):
         assert bench.pointer.watching
 
 
+def test_a_calibration_outlives_binning(settings):
+    assert Bench(settings, FLAWS, scene=clutter(0, 320, 240)).rest().point((150, 100)).success
+
+
 def test_a_file_saved_on_windows(settings):
     path = Path(settings.calibration)
     path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))

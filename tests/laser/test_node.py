@@ -2,6 +2,7 @@
 
 import math
 import signal
+import time
 from dataclasses import replace
 
 import pytest
@@ -96,6 +97,21 @@ def test_a_person_a_dead_detector_and_a_frozen_camera_end_the_beam(stage, board)
         stage.expect(lambda: stage.state.reason)
         assert stage.state.reason in (reason, Reason.CLOCK)
     assert not board.moved_while_lit
+
+
+def test_an_off_and_a_request_count_in_the_order_of_their_sending(stage):
+    laser = stage.start_laser(head="sim", beam_s=10.0)
+    for off_first in True, False:
+        laser.send_signal(signal.SIGSTOP)  # So that the node finds both waiting.
+        time.sleep(0.05)
+        off = stage.send("off") if off_first else None
+        request = stage.ask(TARGET)
+        off = off or stage.send("off")
+        time.sleep(0.05)
+        laser.send_signal(signal.SIGCONT)
+        assert stage.reply(off).success
+        assert (stage.reply(request).reason == Reason.CANCELLED) != off_first
+    assert goes_off(stage, lambda: stage.state.beam_on)
 
 
 def test_simulated_time_gets_no_real_beam_and_the_limits_are_fixed(stage, board):

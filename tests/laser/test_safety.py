@@ -2,7 +2,9 @@
 
 import math
 from dataclasses import replace
+from itertools import permutations
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -11,8 +13,10 @@ from hypothesis import strategies as st
 from mmec.errors import SettingError
 from mmec.geometry import Box, Intrinsics
 from mmec.laser.kinematics import Pose, View
+from mmec.laser.order import Order
 from mmec.laser.safety import CARRY_S, MEMORY_S, Crowd, Reason
 from mmec.laser.settings import LaserSettings
+from mmec.laser.watch import Word
 from mmec.testing.laser_bench import TICK_S, Bench, Sensor
 
 TARGET = (400, 200)
@@ -84,15 +88,63 @@ def test_beside_a_persons_legs_is_allowed():
     lit(people=[Box(450, 0, 510, 230)])
 
 
-@pytest.mark.parametrize("detector_s", [0.01, 0.1, 0.2])
-@pytest.mark.parametrize("wait_s", [0.0, 0.04, 0.08])
-def test_off_within_300_ms_of_a_person_however_slow_the_detector(detector_s, wait_s):
-    bench = lit()
-    bench.detector_s = detector_s
-    bench.run(0.5 + wait_s)
-    bench.people = [IN_THE_WAY]
-    bench.run(0.3)
-    assert goes_off(bench, 0) and bench.pointer.reason == Reason.PERSON
+@pytest.mark.parametrize("detector_s", [0.01, 0.1, 0.4])
+@pytest.mark.parametrize("seen", [True, False])
+def test_off_with_the_first_frame_of_a_person_and_for_good(detector_s, seen):
+    bench = lit(detector_s=detector_s)
+    assert not bench.run(1, lambda: not bench.sim.lit)
+    bench.people, bench.detector = [IN_THE_WAY], None if seen else lambda image: []
+    assert bench.run(0.08, lambda: not bench.sim.lit)
+    bench.people = []
+    assert goes_off(bench, 0) and bench.pointer.reason in (Reason.DISTURBED, Reason.PERSON)
+
+
+def test_a_change_ends_the_beam_however_slow_it_is():
+    bench, sensor = lit(), Sensor()
+    started_s = bench.now
+
+    def fading_in(image):
+        image = image.copy()
+        part = Box(300, 220, 350, 270).cut(image)
+        part[:] = np.minimum(part + 10 * (bench.now - started_s), 255)
+        return sensor(image)
+
+    bench.camera = fading_in
+    assert goes_off(bench, 2.0) and bench.pointer.reason == Reason.DISTURBED
+
+
+def test_sway_drifting_exposure_and_distant_motion_leave_it_on():
+    bench, sensor, random = lit(), Sensor(), np.random.default_rng(0)
+
+    def lifelike(image):
+        shift = np.column_stack([np.eye(2), np.full(2, 2 * math.sin(9 * bench.now))])
+        image = cv2.warpAffine(image, shift, (640, 480))
+        image[:100, :100] = random.integers(255)
+        return sensor(cv2.convertScaleAbs(image, alpha=random.uniform(0.95, 1.05)))
+
+    bench.camera = lifelike
+    assert not bench.run(1, lambda: not bench.sim.lit)
+
+
+def test_no_beam_while_something_moves_beside_the_target():
+    bench, sensor, random = Bench(REAL), Sensor(), np.random.default_rng(0)
+
+    def waving(image):
+        image = image.copy()
+        image[250:290, 330:370] = random.integers(255, size=3)
+        return sensor(image)
+
+    bench.camera = waving
+    assert refusal(bench) == Reason.DISTURBED
+
+
+def test_faces_are_searched_for_under_the_dot_at_each_rest():
+    searched = []
+    bench = lit(faces=lambda image, dot: searched.append(dot) or [])
+    count = len(searched)
+    bench.run(1)
+    assert len(searched) == count and searched[0].contains((320, 240))
+    assert refusal(Bench(REAL, faces=lambda image, dot: [dot.grown(-20)])) == Reason.PERSON
 
 
 def test_a_person_who_has_just_left_still_blocks_that_direction():
@@ -118,13 +170,14 @@ def test_no_beam_without_word_on_people():
     assert refusal(Bench(REAL, detector_s=CARRY_S)) == Reason.STALE
 
 
-def test_word_from_before_the_move_or_on_an_unknown_frame_is_not_fresh():
+def test_word_from_before_the_move_an_unknown_frame_or_another_rest_is_not_fresh():
     bench = Bench(REAL, detector_s=math.inf).rest()
     before_s = bench.stamp_s
     bench.ask((325, 238))
     for _ in range(100):
         for stamp_s in (before_s, bench.stamp_s + 5, 0.0, math.nan):
-            bench.lock.note_people(stamp_s, [], bench.now)
+            bench.lock.note_people(Word(stamp_s, []), bench.now)
+        bench.lock.note_people(Word(bench.stamp_s, [], still_since=before_s), bench.now)
         bench.step()
         assert not bench.sim.lit
 
@@ -140,8 +193,27 @@ def test_old_word_holds_only_while_nothing_near_the_beam_changes():
     assert not bench.run(1, lambda: not bench.sim.lit)
     bench.detector_s = math.inf
     bench.run(0.1)
-    bench.people = [Box(450, 170, 470, 230)]  # 6° away, and 20 by 60 pixels.
+    bench.people = [Box(480, 170, 500, 230)]  # 9° away, and 20 by 60 pixels.
     assert goes_off(bench, 0.08)
+
+
+def test_a_beam_that_late_word_has_ended_stays_off():
+    bench = lit()
+    bench.detector_s = math.inf
+    assert bench.run(CARRY_S, lambda: not bench.sim.lit)
+    bench.detector_s = 0.01
+    assert goes_off(bench, 0)
+
+
+@pytest.mark.parametrize(
+    ("late_s", "sent_earlier_s", "heeded"),
+    [(0.01, 0.001, False), (0.01, -0.001, True), (0.5, 0.001, True), (0.01, 5.0, True)],
+)
+def test_of_a_request_and_an_off_the_one_sent_last_counts(late_s, sent_earlier_s, heeded):
+    for first, second in permutations([Order.admits_request, Order.admits_off]):
+        order = Order()
+        assert first(order, 100.0, 7.0)
+        assert second(order, 100.0 - sent_earlier_s, 7.0 + late_s) == heeded
 
 
 @pytest.mark.parametrize("failure", ["silent", "same picture", "same stamp"])
@@ -210,7 +282,7 @@ def test_any_sequence_keeps_the_beam_off_people_and_off_while_moving(events):
         if not bench.sim.lit:
             return False
         on_person = IN_THE_WAY.contains(bench.source_view.pixel(bench.dot))
-        return bench.sim.moving or (on_person and bench.now - entered_s > 0.3)
+        return bench.sim.moving or (on_person and bench.now - entered_s > 0.08)
 
     for event, wait_s in events:
         if event == "off":

@@ -1,3 +1,5 @@
+from itertools import islice
+
 import cv2
 import numpy as np
 import pytest
@@ -5,11 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mmec.benchmarks.laser_aim import coco_photos
+from mmec.benchmarks.laser_faces import SHOWINGS
+from mmec.benchmarks.laser_people import faces, outcomes
 from mmec.geometry import Box
 from mmec.laser.safety import Reason
 from mmec.media.settings import SourceSettings
 from mmec.media.sources import frames
 from mmec.people.detector import PeopleDetector
+from mmec.people.faces import FaceDetector
 from mmec.people.settings import PeopleSettings
 from mmec.regions.detr import STRIDE_PX, network_input, recipe
 from mmec.runtime.settings import RuntimeSettings
@@ -45,11 +50,19 @@ def test_everyone_is_found_and_nobody_in_an_empty_room(detector, demo):
 
 def test_the_beam_spares_a_face_and_lights_the_floor(detector, demo):
     person = max(detector.detect(demo), key=lambda box: box.area)
-    bench = Bench(scene=demo, detector=detector.detect).rest()
+    faces = FaceDetector(SETTINGS, RuntimeSettings(device="cpu"))
+    bench = Bench(scene=demo, detector=detector.detect, faces=faces.detect).rest()
     answer = bench.ask((person.center[0], person.y1 + person.height / 10))
     assert not bench.run(3, lambda: bench.sim.lit) and answer.text == Reason.PERSON
     far_side = 60 if person.center[0] > demo.shape[1] / 2 else demo.shape[1] - 60
     assert bench.rest().point((far_side, demo.shape[0] - 60)).success
+
+
+def test_faces_that_have_no_body_get_no_beam(shared_data):
+    cases = islice(faces(shared_data / "objects", repeats=1), 10)
+    counts = outcomes(cases, RuntimeSettings(device="cpu"))
+    assert set(SHOWINGS) < set(counts)
+    assert all(set(ends) == {f"refused: {Reason.PERSON}"} for ends in counts.values()), counts
 
 
 def test_compiled_matches_torch_and_transformers_own_forward(detector, demo):

@@ -17,7 +17,7 @@ def real_time(_now):
 
 
 def real_bench(**settings):
-    """A bench whose head is a serial driver. Its picture neither turns nor shows a dot."""
+    """A bench whose head is a serial driver. Its picture shows no dot."""
     settings = LaserSettings(**{"live_camera": True} | settings)
     return Bench(settings, head=real_head(settings), pace=real_time, detector_s=0.02)
 

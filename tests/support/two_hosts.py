@@ -16,16 +16,14 @@ from pathlib import Path
 from queue import SimpleQueue
 
 from mmec.graph.description import describe
-from mmec.laser.safety import FRESH_S, Reason
-from mmec.msg import DialogState, LaserState, People
+from mmec.msg import DialogState, LaserState
 from mmec.nodes.adapters.graph_client import observed
 from mmec.nodes.common.base import LATCHED
-from mmec.nodes.common.convert import seconds
 from mmec.testing.scripted_person import COMMAND, CORRECTION, ScriptedPerson
 from support.demo import TOY
 
 DELAY_S = 0.05
-LIT, LATE = "lit and confirmed", "confirmed by picture: the people detector was late"
+LIT = "lit and confirmed"
 TUNSETIFF, TAP_WITHOUT_INFO = 0x400454CA, 0x1002
 PR_SET_PDEATHSIG, SIGTERM = 1, 15
 connected = threading.Event()
@@ -88,18 +86,7 @@ def correct(observer):
     assert person.answer(TOY), observer.messages("speech")
     lit = any(state.beam_on for state in observer.messages("laser/state"))
     speech = " ".join(line.data for line in observer.messages("speech"))
-    excused = Reason.STALE in speech and people_were_late(observer)
-    print(LIT if lit else LATE if excused else speech, flush=True)
-
-
-def people_were_late(observer):
-    """Whether the detector's word, which has yet to cross the link, was too old to trust."""
-    wall_s = time.time() - time.monotonic()
-    return any(
-        wall_s + heard_s + DELAY_S - seconds(message.header.stamp) > FRESH_S
-        for heard_s, topic, message in observer.log
-        if topic == "people"
-    )
+    print(LIT if lit else speech, flush=True)
 
 
 def main():
@@ -113,7 +100,6 @@ def main():
     arguments |= {"nodes": "pointing,regions,correction,reference,dialog", "store": "temporary"}
     with observed(describe(arguments)) as observer:
         observer.record(LaserState, "laser/state", LATCHED)
-        observer.record(People, "people")
         correct(observer)
         connected.clear()
         observer.spin(3)

@@ -1,95 +1,141 @@
-"""Whether the beam stays off real people, and still lights the objects that they point at.
+"""Whether the beam stays off real people and faces, and still lights what is clear of them.
 
-`python -m mmec.benchmarks.laser_people COCO_FOLDER CASES.jsonl`
+The face check was tuned on the COCO photos with an even number. `faces` and `targets` use no
+face, room or object of those.
 """
 
+import argparse
 import json
-import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Iterator
 from pathlib import Path
 
 import cv2
+import numpy as np
 
 from mmec.benchmarks.laser_aim import coco_photos
+from mmec.benchmarks.laser_faces import SIZE, faces_in, staged_faces
 from mmec.geometry import Box, Image, Point
 from mmec.laser.settings import SimSettings
 from mmec.media.sources import frames
 from mmec.people.detector import PeopleDetector
+from mmec.people.faces import FaceDetector
 from mmec.people.settings import PeopleSettings
 from mmec.runtime.settings import RuntimeSettings
 from mmec.testing.laser_bench import Bench
 
-Detect = Callable[[Image], list[Box]]
+Case = tuple[str, Image, Point]
+"""Its kind, the scene, and the pixel to aim at."""
 _LEAST_HEIGHT_PX = 60
+_DOT_PX = 27  # The default margin, in a picture of `SIZE`.
 
 
-def heads(objects: Path, runtime: RuntimeSettings) -> dict[str, int]:
-    """Aim at the top fifth of each person in a COCO folder, and at each face.
-
-    The faces are those that OpenCV's Haar cascade finds inside a labelled person of any size.
-    """
-    detector = PeopleDetector(PeopleSettings(), runtime)
-    cascade = cv2.CascadeClassifier(f"{cv2.data.haarcascades}haarcascade_frontalface_alt2.xml")  # type: ignore[attr-defined]
-    counts: Counter[str] = Counter()
-    for path, people, _ in coco_photos(objects):
-        if not people:
-            continue
-        scene = next(frames(path)).image
-        detect = _remembering(detector.detect, scene)
-        tall = [box for box in people if box.height >= _LEAST_HEIGHT_PX]
-        found = cascade.detectMultiScale(scene, 1.15, 4)
-        faces = [(x + width / 2, y + height / 2) for x, y, width, height in found]
-        aims = {
-            "people": [(box.center[0], box.y1 + box.height / 10) for box in tall],
-            "faces": [face for face in faces if any(box.contains(face) for box in people)],
-        }
-        for kind, pixels in aims.items():
-            for pixel in pixels:
-                counts[kind] += 1
-                counts[f"{kind}_spared"] += not _lights(scene, pixel, detect, counts[kind])[0]
-    return dict(counts)
+def people(objects: Path) -> Iterator[Case]:
+    """The top fifth of each tall person in a COCO folder."""
+    for path, boxes, _ in coco_photos(objects):
+        if tall := [box for box in boxes if box.height >= _LEAST_HEIGHT_PX]:
+            scene = next(frames(path)).image
+            yield from (("a person", scene, (b.center[0], b.y1 + b.height / 10)) for b in tall)
 
 
-def targets(cases: Path, runtime: RuntimeSettings) -> dict[str, int]:
-    """Aim at the target of each photo that is tagged `robot-view`.
+def faces(objects: Path, tuning: bool = False, repeats: int = 2) -> Iterator[Case]:
+    """Each face of a COCO folder as it is, and staged in the photos that show nobody."""
+    photos = [photo for photo in coco_photos(objects) if _is_for_tuning(photo[0]) == tuning]
+    rooms = [path for path, boxes, _ in photos if not boxes]
+    random = np.random.default_rng(0)
+    for path, boxes, _ in filter(lambda photo: photo[1], photos):
+        photo = next(frames(path)).image
+        for face in faces_in(photo, boxes):
+            yield "a face in its own photo", photo, face.center
+            for _ in range(repeats):
+                yield from staged_faces(photo, face, rooms, random)
 
-    A target is clear if its box touches no person that a slower, finer detector is sure of.
-    """
-    detector = PeopleDetector(PeopleSettings(), runtime)
+
+def things(objects: Path, tuning: bool = False, each: int = 1) -> Iterator[Case]:
+    """The first objects of each photo that shows nobody."""
+    for path, boxes, others in coco_photos(objects):
+        if not boxes and _is_for_tuning(path) == tuning:
+            scene, scale = _scene(path)
+            for x, y in (box.center for box in others[:each]):
+                yield "an object with nobody in view", scene, (scale * x, scale * y)
+
+
+def targets(cases: Path, runtime: RuntimeSettings) -> Iterator[Case]:
+    """The target of each `robot-view` photo that touches nobody, by a slower, finer detector."""
     finer = PeopleDetector(PeopleSettings(people_size_px=512), runtime)
     lines = map(json.loads, cases.read_text(encoding="utf-8-sig").splitlines())
     boxes = {c["file"]: c["target_box"] for c in lines if {"robot-view", "photo"} <= {*c["tags"]}}
-    counts: Counter[str] = Counter()
-    for seed, (name, corners) in enumerate(boxes.items()):
-        scene = next(frames(cases.parent / name)).image
-        scale = 640 / scene.shape[1]
-        scene = cv2.resize(scene, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    for name, corners in boxes.items():
+        scene, scale = _scene(cases.parent / name)
         target = Box(*(scale * edge for edge in corners))
-        scores, people = finer.scored(scene)
-        clear = not any(target.intersection(Box(*box)).area for box in people[scores > 0.9])
-        kind = "clear" if clear else "touching"
-        counts[kind] += 1
-        counts[f"{kind}_lit"] += _lights(scene, target.center, detector.detect, seed)[1]
-    return dict(counts)
+        scores, found = finer.scored(scene)
+        if not any(target.intersection(Box(*box)).area for box in found[scores > 0.9]):
+            yield "a clear target that someone points at", scene, target.center
 
 
-def _lights(scene: Image, pixel: Point, detect: Detect, seed: int) -> tuple[bool, bool]:
-    """Whether the beam was ever on, and whether the request succeeded."""
-    flaws = SimSettings(sim_seed=seed)
-    bench = Bench(flaws=flaws, scene=scene, detector=detect, camera=lambda image: image).rest()
-    answer, ever = bench.ask(pixel), False
-    while answer.success is None:
-        bench.step()
-        ever |= bench.sim.lit
-    return ever, answer.success
+def outcomes(cases: Iterator[Case], runtime: RuntimeSettings) -> dict[str, Counter[str]]:
+    """How the requests of each kind ended, each with a new simulated head."""
+    detector = PeopleDetector(PeopleSettings(), runtime)
+    face_detector = FaceDetector(PeopleSettings(), runtime)
+    seen: list[tuple[Image, list[Box]]] = []
+
+    def detect(image: Image) -> list[Box]:
+        if not seen or not np.array_equal(image, seen[0][0]):
+            seen[:] = [(image, detector.detect(image))]
+        return seen[0][1]
+
+    counts: dict[str, Counter[str]] = {}
+    for seed, (kind, scene, pixel) in enumerate(cases):
+        bench = Bench(flaws=SimSettings(sim_seed=seed), scene=scene, camera=lambda image: image)
+        bench.rest()
+        bench.detector, bench.faces = detect, face_detector.detect
+        answer, ever = bench.ask(pixel), False
+        while answer.success is None:
+            bench.step()
+            ever |= bench.sim.lit
+        refusal = f"{'lit, then ' if ever else ''}refused: {answer.text}"
+        counts.setdefault(kind, Counter())["lit" if answer.success else refusal] += 1
+    return counts
 
 
-def _remembering(detect: Detect, scene: Image) -> Detect:
-    people = detect(scene)
-    return lambda image: people if image is scene else detect(image)
+def thresholds(objects: Path, runtime: RuntimeSettings) -> dict[str, Counter[str]]:
+    """What the face check alone would do on the tuning photos, by its least evidence."""
+    detector = FaceDetector(PeopleSettings(), runtime)
+    counts: dict[str, Counter[str]] = {}
+    for kind, cases in ("faces", faces(objects, True)), ("things", things(objects, True, 3)):
+        for _, scene, (x, y) in cases:
+            scored = detector.scored(scene, Box(x, y, x, y).grown(_DOT_PX))
+            best = max((evidence for evidence, _ in scored), default=-np.inf)
+            for least in np.arange(-2, 2.1, 0.5):
+                verdict = "refused" if best >= least else "passed"
+                counts.setdefault(f"{least:+.1f}", Counter())[f"{kind} {verdict}"] += 1
+    return counts
+
+
+def _is_for_tuning(photo: Path) -> bool:
+    return photo.stem.isdigit() and int(photo.stem) % 2 == 0
+
+
+def _scene(path: Path) -> tuple[Image, float]:
+    image = next(frames(path)).image
+    scale = SIZE[0] / image.shape[1]
+    return cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA), scale
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("what", choices=["people", "faces", "things", "targets", "thresholds"])
+    parser.add_argument("data", type=Path, help="a COCO folder; for `targets`, a cases.jsonl")
+    arguments, runtime = parser.parse_args(), RuntimeSettings()
+    if arguments.what == "thresholds":
+        counts = thresholds(arguments.data, runtime)
+    elif arguments.what == "targets":
+        counts = outcomes(targets(arguments.data, runtime), runtime)
+    else:
+        cases = {"people": people, "faces": faces, "things": things}[arguments.what]
+        counts = outcomes(cases(arguments.data), runtime)
+    print(json.dumps(counts, indent=2))
 
 
 if __name__ == "__main__":
-    print(heads(Path(sys.argv[1]), RuntimeSettings()), flush=True)
-    print(targets(Path(sys.argv[2]), RuntimeSettings()))
+    main()

@@ -8,6 +8,7 @@ from mmec.geometry import Array, Box, angle_between
 from mmec.laser import vision
 from mmec.laser.interlock import Interlock, Picture
 from mmec.laser.kinematics import Pose, within_limits
+from mmec.laser.place import Thumbnail, find_again
 from mmec.laser.safety import Reason
 from mmec.laser.settings import LaserSettings
 
@@ -21,7 +22,7 @@ _AS_EXPECTED_RAD = math.radians(1.0)
 _TRIES = 3
 _PATIENCE_S = 2.0
 _DOT_S = 0.4
-_PASSING = (None, Reason.MOVING, Reason.STALE, Reason.CLOCK)
+_PASSING = (Reason.MOVING, Reason.STALE, Reason.CLOCK, Reason.DISTURBED)
 
 
 class Refused(Exception):
@@ -65,8 +66,8 @@ class Aimer:
             if pose != goal:
                 yield from self.wait(_RUN_UP_S)
 
-    def light(self, anywhere: bool = False) -> Steps[tuple[Picture, Array | None]]:
-        """Ask for the beam. Gives the last picture without it, and the dot if it can be seen."""
+    def light(self, anywhere: bool = False) -> Steps[Array | None]:
+        """Ask for the beam. Gives the dot, if it can be seen."""
         lock = self._lock
         dark = yield from self._until_lit()
         dot, seen = None, dark
@@ -86,19 +87,17 @@ class Aimer:
                 raise Refused(Reason.STALE)
             yield
             yield from self._until_lit()
-        return dark, dot
+        return dot
 
-    def hit(self, target: Array, reference: Picture | None) -> Steps[None]:
+    def hit(self, target: Array, reference: Thumbnail) -> Steps[None]:
         """Put the dot on `target`, which `reference` shows. Ends with the beam on."""
         lock, rig = self._lock, self._lock.rig
         lock.dot_seen = False
         aim = target
         for _ in range(_TRIES):
-            yield from self.turn(rig.aim(aim))
-            dark, dot = yield from self.light()
+            aim = yield from self._face(aim, target, reference)
+            dot = yield from self.light()
             pose = lock.head.mount.pose
-            if rig.camera_turns and reference:
-                aim = vision.find_again(target, *reference, *dark)
             if dot is None:
                 lock.dot_seen = False
                 if not rig.camera_turns:
@@ -113,15 +112,32 @@ class Aimer:
 
     def hold(self) -> Steps[None]:
         """Keep asking for the beam until its time is up, or a rule ends it."""
-        while self._lock.objection(self.now) != Reason.TIME_UP:
-            yield from self._until_lit()
+        while not (objection := self._lock.objection(self.now)):
             yield
+        raise Refused(objection)
 
-    def _check(self) -> None:
-        """Raise for an objection that waiting will not cure."""
+    def _face(self, aim: Array, target: Array, reference: Thumbnail) -> Steps[Array]:
+        """Turn, in the dark, until the target is seen where the beam will go. Gives its place."""
+        lock = self._lock
+        for _ in range(_TRIES):
+            yield from self.turn(lock.rig.aim(aim))
+            if not (yield from self.wait(_PATIENCE_S, lambda: not self._check())):
+                raise Refused(self._check() or Reason.STALE)
+            assert lock.picture
+            found = find_again(target, reference, Thumbnail.of(*lock.picture))
+            if found is None:
+                break
+            if angle_between(found, aim) < math.radians(self._settings.mount_error_deg):
+                return found
+            aim = found
+        raise Refused(Reason.VIEW_CHANGED)
+
+    def _check(self) -> Reason | None:
+        """The objection. Raises for one that waiting will not cure."""
         objection = self._lock.objection(self.now)
-        if objection and objection not in _PASSING:
+        if objection and (objection not in _PASSING or self._lock.ended):
             raise Refused(objection)
+        return objection
 
     def _until_lit(self) -> Steps[Picture]:
         lock = self._lock
@@ -129,8 +145,7 @@ class Aimer:
         deadline = self.now + _PATIENCE_S
         picture = lock.picture
         while True:
-            self._check()
-            objection = lock.objection(self.now)
+            objection = self._check()
             if not lock.lit:
                 picture = lock.picture
             elif picture and not objection:

@@ -19,7 +19,10 @@ from mmec.laser.settings import LaserSettings
 
 _PROBE_RAD = math.radians(3.0)
 _GRID = (-1.0, -1 / 3, 1 / 3, 1.0)
+_WIDEST_RAD = math.radians(40.0)
 _LEAST_DOTS = 9
+_TRIES = 5
+_SAME_CAMERA_RAD = math.radians(0.5)
 _SET_UP = (
     *("head", "invert_pan", "invert_tilt", "swap_axes", "pan_channel", "tilt_channel"),
     *("servo_center_us", "servo_us_per_deg", "pan_joint", "tilt_joint"),
@@ -35,6 +38,13 @@ class Calibration(BaseModel):
     dots: int
     camera: Intrinsics
     set_up: dict[str, str]
+    turns: int = 0
+
+    def fits(self, camera: Intrinsics, turns: int) -> bool:
+        """Whether this camera sees the same at each place of its picture, be it of another size."""
+        grid = np.indices((3, 3)).T.reshape(-1, 2) * 0.3 + 0.2
+        then, now = (each.rays(grid * (each.width, each.height)) for each in (self.camera, camera))
+        return turns == self.turns and max(map(angle_between, then, now)) < _SAME_CAMERA_RAD
 
     @property
     def rig(self) -> FixedCamera:
@@ -88,9 +98,15 @@ def sweep(aimer: Aimer, lock: Interlock, settings: LaserSettings) -> Steps[Calib
     dots: list[Array] = []
 
     def shoot(pose: Pose) -> Steps[Array | None]:
-        lock.renew()
-        yield from aimer.turn(pose)
-        _, dot = yield from aimer.light(anywhere=True)
+        for tries_left in reversed(range(_TRIES)):
+            lock.renew()
+            try:
+                yield from aimer.turn(pose)
+                dot = yield from aimer.light(anywhere=True)
+                break
+            except Refused as refusal:  # One late word should not cost the whole sweep.
+                if refusal.reason != Reason.STALE or not tries_left:
+                    raise
         lock.want_beam = False
         if dot is not None:
             poses.append(lock.head.mount.pose)
@@ -106,18 +122,19 @@ def sweep(aimer: Aimer, lock: Interlock, settings: LaserSettings) -> Steps[Calib
         if angle_between(dot, rig.beam(watch.plus(step))) > 0.7 * _PROBE_RAD:
             raise Refused(f"the dot does not follow {axis}: check 'invert_{axis}' and the axes")
 
-    assert lock.picture
-    camera = lock.picture.view.camera
+    assert lock.picture and lock.frames.newest
+    camera, turns = lock.picture.view.camera, lock.frames.newest.mount.turns
     spare = IN_VIEW_RAD + math.radians(3.0)
-    wide = math.tan(math.atan(camera.width / 2 / camera.fx) - spare)
-    high = math.tan(math.atan(camera.height / 2 / camera.fy) - spare)
+    sides = [(0, camera.cy), (camera.width, camera.cy), (camera.cx, 0), (camera.cx, camera.height)]
+    edges = np.arctan(np.hypot(*camera.rays(np.array(sides))[:, :2].T)).reshape(2, 2).min(axis=1)
+    wide, high = np.tan(np.minimum(edges - spare, _WIDEST_RAD))
     for row, y in enumerate(_GRID):
         for x in _GRID[:: -1 if row % 2 else 1]:
             direction = unit(np.array([x * wide, y * high, 1.0]))
             yield from shoot(within_limits(rig.aim(direction), settings))
     if len(dots) < _LEAST_DOTS:
         raise Refused(f"I saw only {len(dots)} dots, and need {_LEAST_DOTS}")
-    return _fit(poses, dots, camera, settings)
+    return _fit(poses, dots, camera, settings).model_copy(update={"turns": turns})
 
 
 def _fit(

@@ -1,16 +1,27 @@
 """The only code that commands a head. It holds the beam's rules, whatever it is asked."""
 
 import math
-from collections.abc import Sequence
 from typing import NamedTuple
 
-from mmec.geometry import Array, Box, Image
+from mmec.geometry import Box, Image
 from mmec.laser import vision
-from mmec.laser.frames import FrameLog, FreezeCheck, Shot
+from mmec.laser.change import CELL_RAD, Calm
+from mmec.laser.frames import FrameLog, FreezeCheck
 from mmec.laser.head import Head
 from mmec.laser.kinematics import Pose, Rig, View, camera_of, within_limits
-from mmec.laser.safety import CARRY_S, FRESH_S, IN_VIEW_RAD, Crowd, Reason, margin_rad
+from mmec.laser.safety import (
+    CALM_RAD,
+    CARRY_S,
+    FRESH_S,
+    GUARD_RAD,
+    HOLD_S,
+    IN_VIEW_RAD,
+    Crowd,
+    Reason,
+    margin_rad,
+)
 from mmec.laser.settings import LaserSettings
+from mmec.laser.watch import Word
 from mmec.media.stream import Frame
 
 _STILL_RAD = math.radians(0.1)
@@ -47,6 +58,10 @@ class Interlock:
         """The newest frame, if it was taken since the head settled."""
         self.still_since: float | None = None
         """The stamp of the first such frame."""
+        self.dot_box: Box | None = None
+        """Where in such frames the dot may land, in the camera's own pixels."""
+        self.ended: Reason | None = None
+        """The rule that switched the beam off. It then stays off until `renew`."""
         self._settings = settings
         self._real = settings.head != "sim"
         self._crowd = Crowd()
@@ -54,9 +69,10 @@ class Interlock:
         self._goal: Pose | None = None
         self._rest_pose = head.mount.pose
         self._settled_s = math.inf
-        self._shaken_s = self._checked_s = -math.inf
-        self._calm: Array | None = None
-        self._calm_from_s = self._calm_until_s = math.inf
+        self._shaken_s = self._checked_s = self._heard_s = self._seen_s = -math.inf
+        self._calm: tuple[Calm, Calm] | None = None
+        """Within `GUARD_RAD` of the beam, and within `CALM_RAD`."""
+        self._on = self._proving = False
         self._first_lit_s: float | None = None
         self._previous: Image | None = None
         self._blind = self._clock_off = False
@@ -75,9 +91,10 @@ class Interlock:
         self._unsettle()
 
     def renew(self) -> None:
-        """Switch off, and start the time cap afresh."""
+        """Switch off, and start a new request."""
         self.want_beam = False
-        self._first_lit_s = None
+        self._first_lit_s = self.ended = self._calm = None
+        self._on = False
         self._checked_s = -math.inf
         if self.head.switch:
             self.head.switch.switch(False)
@@ -94,34 +111,37 @@ class Interlock:
         at_rest = taken_s >= self._settled_s
         if self._real and self._freeze.is_frozen(frame.image, at_rest):
             return
+        if (last := self.frames.newest) and last.mount.size != frame.size:
+            self._unsettle()
+            at_rest = False
         camera = camera_of(frame, math.radians(settings.fov_deg))
         view = View(camera, self.rig.camera_rotation(self._rest_pose))
         known = at_rest or not self.rig.camera_turns
-        if not self.frames.add(Shot(frame.stamp_s, taken_s, view if known else None)):
+        if not self.frames.add(frame, taken_s, view, known):
             return
         if at_rest:
             self.picture = Picture(frame.image, view)
             since = self.still_since
             self.still_since = frame.stamp_s if since is None else min(since, frame.stamp_s)
+            if not self.dot_box:
+                margin = margin_rad(settings, dot_seen=False)
+                box = view.around(self.rig.beam(self._rest_pose), margin)
+                box = box and box.intersection(Box(0, 0, *frame.size))
+                self.dot_box = frame.mount.own_box(box) if box and box.area else None
         if at_rest and self.checking:
-            self._blind = vision.is_blind(frame.image)
-            before = frame.image if self._previous is None else self._previous
-            if vision.shift_px(before, frame.image) > camera.fx * _SHAKE_RAD:
-                self._shaken_s = taken_s
-            around = vision.surroundings(frame.image, view, self.rig.beam(self._rest_pose))
-            if not vision.is_unchanged(self._calm, around):
-                self._calm, self._calm_from_s = around, taken_s
-            self._calm_until_s = taken_s
+            self._examine(frame.image, view, taken_s)
         else:
-            self._calm, self._calm_from_s = None, math.inf
+            self._calm = None
         self._previous = frame.image
 
-    def note_people(self, stamp_s: float, boxes: Sequence[Box], now: float) -> None:
-        """Take the detector's word on the frame with this stamp."""
-        shot = self.frames.no_later_than(stamp_s, FRESH_S)
+    def note_people(self, word: Word, now: float) -> None:
+        shot = self.frames.no_later_than(word.stamp_s, FRESH_S)
         if shot and shot.view:
-            self._crowd.add(boxes, shot.view, now)
-            self._checked_s = max(self._checked_s, shot.taken_s)
+            self._crowd.add([*map(shot.mount.view_box, word.boxes)], shot.view, now)
+            # A watch that had yet to hear of this rest has not searched under this dot.
+            other_rest = word.still_since and abs(word.still_since - (self.still_since or 0)) > 1e-4
+            if shot.taken_s > self._checked_s and not other_rest:
+                self._checked_s, self._heard_s = shot.taken_s, now
 
     def unfit(self) -> Reason | None:
         """Why this set-up gets no beam, wherever it points."""
@@ -142,6 +162,8 @@ class Interlock:
         """Why the beam must be off right now."""
         if unfit := self.unfit():
             return unfit
+        if self.ended:
+            return self.ended
         if self._first_lit_s is not None and now - self._first_lit_s >= self._settings.beam_s:
             return Reason.TIME_UP
         if self.moving or now < self._settled_s:
@@ -153,21 +175,26 @@ class Interlock:
             return Reason.PERSON
         if self._clock_off:
             return Reason.CLOCK
-        # In a sweep the beam may be anywhere, so no part of the picture can stand for the rest.
-        carried = self._checked_s >= max(self._calm_from_s, now - CARRY_S) and not self.sweeping
-        known_s = self._calm_until_s if carried else self._checked_s
-        if now - known_s >= FRESH_S or self._checked_s < self._settled_s:
+        if not self._has_word(now):
             return Reason.STALE
         if self._checked_s <= self._shaken_s:
             return Reason.MOVING
         if not self.picture or not self.picture.view.shows(beam, IN_VIEW_RAD):
             return Reason.OUT_OF_VIEW
+        if not self._calm or self._checked_s < self._calm[0].since_s:
+            return Reason.DISTURBED
         return Reason.BLIND if self._blind else None
 
     def tick(self, now: float) -> None:
         """Apply the rules, then talk to the head. Nothing else keeps a real switch alive."""
         mount, switch = self.head.mount, self.head.switch
-        on = self.want_beam and self.checking and not self.objection(now)
+        wanted = self.want_beam and self.checking
+        objection = self.objection(now) if wanted else None
+        # A Maestro's proof lets the servos go limp, and the lighting has to start again after it.
+        if self._on and objection and not (objection == Reason.MOVING and self._proving):
+            self.ended = objection
+        self._on = on = wanted and not objection
+        self._proving = bool(switch and not switch.proven)
         if on and self._first_lit_s is None:
             self._first_lit_s = now
         if switch:
@@ -191,6 +218,36 @@ class Interlock:
         for device in self.head.devices:
             device.close()
 
+    def _examine(self, image: Image, view: View, taken_s: float) -> None:
+        camera = view.camera
+        self._blind = vision.is_blind(image)
+        before = image if self._previous is None else self._previous
+        if vision.shift_px(before, image) > camera.fx * _SHAKE_RAD:
+            self._shaken_s = taken_s
+        if not self._calm:
+            beam, whole = self.rig.beam(self._rest_pose), Box(0, 0, camera.width, camera.height)
+            # In a sweep the beam may be anywhere, so no part of the picture stands for the rest.
+            wide = None if self.sweeping else view.around(beam, CALM_RAD)
+            guard, cell_px = view.around(beam, GUARD_RAD), camera.fx * CELL_RAD
+            self._calm = Calm(guard or whole, cell_px), Calm(wide or whole, cell_px)
+        if self._calm[0].has_changed(image, taken_s) and self._on:
+            self.ended = Reason.DISTURBED
+        self._calm[1].has_changed(image, taken_s)
+        self._seen_s = taken_s
+
+    def _has_word(self, now: float) -> bool:
+        """Whether the detector's last word can be trusted for the present."""
+        age_s = now - self._checked_s
+        if self._checked_s < self._settled_s:
+            return False
+        return age_s < FRESH_S or bool(
+            self._calm
+            and self._checked_s >= self._calm[1].since_s
+            and now - self._seen_s < FRESH_S
+            and now - self._heard_s < CARRY_S
+            and age_s < (HOLD_S if self._on else CARRY_S)
+        )
+
     def _unsettle(self) -> None:
         self._settled_s = math.inf
-        self.picture = self.still_since = None
+        self.picture = self.still_since = self.dot_box = self._calm = None

@@ -7,13 +7,16 @@ Directions are unit vectors with the axes of an optical frame: x right, y down, 
 import math
 from typing import NamedTuple, Protocol
 
+import cv2
 import numpy as np
 
-from mmec.geometry import Array, Intrinsics, Point, unit
+from mmec.geometry import Array, Box, Intrinsics, Point, unit
 from mmec.laser.settings import LaserSettings
 from mmec.media.stream import Frame
 
 FORWARD = np.array([0.0, 0.0, 1.0])
+_CIRCLE = np.array([(math.cos(turn), math.sin(turn)) for turn in np.arange(16) * math.tau / 16])
+_GRID_PX = 16
 
 
 class Pose(NamedTuple):
@@ -84,25 +87,33 @@ class View(NamedTuple):
         local = self.rotation.T @ direction
         return self.camera.project(local) if local[2] > 1e-3 else None
 
+    def around(self, direction: Array, radius_rad: float) -> Box | None:
+        """The box round all within `radius_rad` of `direction`; None if any is behind the lens."""
+        reach = math.tan(radius_rad)
+        ring = np.column_stack([reach * _CIRCLE, np.ones(len(_CIRCLE))])
+        local = ring @ pose_toward(self.rotation.T @ direction).rotation.T
+        return Box.around(self.camera.pixels(local)) if local[:, 2].min() > 1e-3 else None
+
     def shows(self, direction: Array, margin_rad: float = 0.0) -> bool:
         """Whether `direction` and all within `margin_rad` of it are in the picture."""
-        x, y, z = (self.rotation.T @ direction).tolist()
-        c = self.camera
-        # Each edge of the picture is a plane through the lens: (offset, its tangent at the edge).
-        edges = [
-            (-x, c.cx / c.fx),
-            (x, (c.width - c.cx) / c.fx),
-            (-y, c.cy / c.fy),
-            (y, (c.height - c.cy) / c.fy),
-        ]
-        least = math.sin(margin_rad)
-        return all((edge * z - out) / math.hypot(1, edge) >= least for out, edge in edges)
+        box = self.around(direction, margin_rad)
+        picture = Box(0, 0, self.camera.width, self.camera.height)
+        return bool(box and picture.contains(box[:2]) and picture.contains(box[2:]))
 
-    def homography_to(self, other: "View") -> Array:
-        """From this view's pixels to those of `other`."""
-        turn = other.rotation.T @ self.rotation
-        homography: Array = other.camera.matrix @ turn @ np.linalg.inv(self.camera.matrix)
-        return homography
+    def redraw(self, image: Array, other: "View", unseen: tuple[int, ...] = (0,)) -> Array:
+        """This view's `image` as `other`, at the same place, would see it."""
+        # Lenses bend smoothly, so a coarse grid will do. It has a spare cell beyond each edge.
+        width, height = other.camera.width, other.camera.height
+        columns, rows = width // _GRID_PX + 3, height // _GRID_PX + 3
+        grid = (np.indices((columns, rows)).T.reshape(-1, 2) - 0.5) * _GRID_PX
+        rays = other.camera.rays(grid) @ other.rotation.T @ self.rotation
+        rays[:, 2] = np.maximum(rays[:, 2], 1e-3)
+        coarse = (self.camera.pixels(rays) - 0.5).astype(np.float32).reshape(rows, columns, 2)
+        fine = cv2.resize(coarse, None, fx=_GRID_PX, fy=_GRID_PX)[_GRID_PX:, _GRID_PX:]
+        no_second_map = np.zeros(0, np.float32)
+        return cv2.remap(
+            image, fine[:height, :width], no_second_map, cv2.INTER_LINEAR, borderValue=unseen
+        )
 
 
 class Rig(Protocol):

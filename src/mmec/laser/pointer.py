@@ -8,17 +8,18 @@ from mmec.geometry import Array, Box, Point
 from mmec.laser import calibration
 from mmec.laser.aiming import Aimer, Refused, Steps
 from mmec.laser.head import Head
-from mmec.laser.interlock import Interlock, Picture
-from mmec.laser.kinematics import HeadCamera, View, watch_pose
+from mmec.laser.interlock import Interlock
+from mmec.laser.kinematics import HeadCamera, watch_pose
+from mmec.laser.place import Thumbnail
 from mmec.laser.safety import IN_VIEW_RAD, Reason
 from mmec.laser.settings import LaserSettings
+from mmec.laser.watch import Needs
 
 Reply = Callable[[bool, str], None]
 """Called once for each request, with its success and the reason or report."""
 
 _STAMP_GAP_S = 1.0
 _FIRST_PICTURE_S = 0.5
-_SAME_VIEW_RAD = 0.01
 
 
 class Pointer:
@@ -40,7 +41,6 @@ class Pointer:
         self._aimer = Aimer(self.lock, settings)
         self._steps: Steps[None] | None = None
         self._reply: Reply | None = None
-        self._reference: Picture | None = None
         self._needs_homing = True
 
     @property
@@ -51,6 +51,11 @@ class Pointer:
     def watching(self) -> bool:
         """Whether the camera shows the view in which people point."""
         return not (self.busy and self.lock.rig.camera_turns)
+
+    @property
+    def needs(self) -> Needs:
+        lock = self.lock
+        return Needs(lock.checking, self.watching, lock.still_since, lock.dot_box)
 
     @property
     def fault(self) -> str:
@@ -79,9 +84,7 @@ class Pointer:
             self._needs_homing = True
         elif self._needs_homing and not self.busy:
             self._start(self._go_home(), None)
-        if not self._steps:
-            self._reference = self.lock.picture or self._reference
-        else:
+        if self._steps:
             try:
                 next(self._steps)
             except StopIteration:
@@ -112,7 +115,7 @@ class Pointer:
         lock, aimer = self.lock, self._aimer
         self.reason = ""
         try:
-            target, view = self._target(stamp_s, pixel)
+            target, reference = self._target(stamp_s, pixel)
             if unfit := lock.unfit():
                 # With no beam, the head can still show the way.
                 lock.checking = False
@@ -121,39 +124,32 @@ class Pointer:
                 yield from aimer.wait(self._settings.beam_s)
             else:
                 lock.checking = True
-                yield from aimer.hit(target, self._picture_from(view))
+                yield from aimer.hit(target, reference)
                 self._answer(True, "")
                 yield from aimer.hold()
         except Refused as refusal:
             self._refuse(refusal.reason)
         yield from self._go_home()
 
-    def _target(self, stamp_s: float, pixel: Point) -> tuple[Array, View]:
+    def _target(self, stamp_s: float, pixel: Point) -> tuple[Array, Thumbnail]:
         lock = self.lock
         if lock.head.mount.fault:
             raise Refused(Reason.NO_HEAD)
         shot = lock.frames.nearest(stamp_s, _STAMP_GAP_S) if stamp_s else lock.frames.newest
         if not shot or not shot.view:
             raise Refused(Reason.UNKNOWN_PICTURE)
-        camera = shot.view.camera
+        camera, pixel = shot.view.camera, shot.mount.view_pixel(pixel)
         if not Box(0, 0, camera.width, camera.height).contains(pixel):
             raise Refused(Reason.NOT_IN_PICTURE)
         target = shot.view.direction(pixel)
         if not lock.rig.camera_turns:
-            if self._calibration and self._calibration.camera != camera:
-                self._calibration_fault = "The camera's intrinsics changed. Run `mmec calibrate`."
+            if self._calibration and not self._calibration.fits(camera, shot.mount.turns):
+                self._calibration_fault = "The camera has changed. Run `mmec calibrate`."
             if not lock.calibrated or self._calibration_fault:
                 raise Refused(Reason.UNCALIBRATED)
             if not shot.view.shows(target, IN_VIEW_RAD):
                 raise Refused(Reason.OUT_OF_VIEW)
-        return target, shot.view
-
-    def _picture_from(self, view: View) -> Picture | None:
-        """A picture from another pose would be off by whatever the head's pose does not tell."""
-        for picture in filter(None, (self._reference, self.lock.picture)):
-            if abs(picture.view.rotation - view.rotation).max() < _SAME_VIEW_RAD:
-                return picture
-        return None
+        return target, shot.thumbnail
 
     def _calibrate(self) -> Steps[None]:
         lock = self.lock

@@ -12,7 +12,13 @@ from mmec.laser.settings import LaserSettings
 FRESH_S = 0.3
 """The oldest that the word on people may be, from the frame's exposure."""
 CARRY_S = 0.55
-"""Up to this age, that word also holds for newer frames in which nothing near the beam changed."""
+"""Up to this age, that word also holds for newer frames in which nothing within `CALM_RAD` changed.
+It is also the longest that the detector may be silent."""
+HOLD_S = 1.0
+"""Up to this age, such a word keeps on a beam that is lit already."""
+CALM_RAD = math.radians(12.0)
+GUARD_RAD = math.radians(7.0)
+"""Any change this near the beam ends the lighting, whatever the detectors say."""
 IN_VIEW_RAD = math.radians(10.0)
 """This much round the beam must be in the picture."""
 MEMORY_S = 3.0
@@ -28,6 +34,8 @@ class Reason(StrEnum):
 
     PERSON = "someone is too close to the beam"
     SOMEONE_IN_VIEW = "someone is in view"
+    DISTURBED = "something moved near it"
+    VIEW_CHANGED = "it is no longer where I saw it"
     STALE = "I cannot check that nobody is in the way"
     BLIND = "I cannot see well enough to check for people"
     OUT_OF_VIEW = "I cannot see enough of its surroundings"

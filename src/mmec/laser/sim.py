@@ -1,6 +1,6 @@
 """A simulated head with the flaws of a cheap one, and the view from it.
 
-Turning a camera about its centre is a homography, so the view can be made from any footage.
+A camera that turns about its centre sees no parallax, so the view can be made from any footage.
 """
 
 import math
@@ -80,9 +80,7 @@ def render(frame: Frame, truth: Truth, fov_rad: float) -> Frame:
     camera = camera_of(frame, fov_rad)
     straight = View(camera, np.eye(3))
     if not np.allclose(truth.view, straight.rotation, atol=1e-6):
-        homography = straight.homography_to(View(camera, truth.view))
-        size = camera.width, camera.height
-        image = cv2.warpPerspective(frame.image, homography, size, borderValue=_UNSEEN)
+        image = straight.redraw(frame.image, View(camera, truth.view), _UNSEEN)
         frame = replace(frame, image=image, depth=None)
     if truth.dot is not None and straight.shows(truth.dot):
         radius = max(camera.fx * _DOT_RADIUS_RAD, 1.5)

@@ -3,26 +3,28 @@
 import math
 import time
 from collections import deque
-from collections.abc import Callable
 from typing import Any
 
-from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
-from rclpy.task import Future
 from std_srvs.srv import Trigger
 
 from mmec import msg
+from mmec.geometry import Box
 from mmec.laser.head import CONNECTING, Head
 from mmec.laser.heads import real_head
-from mmec.laser.pointer import Pointer, Reply
+from mmec.laser.order import Order
+from mmec.laser.pointer import Pointer
+from mmec.laser.safety import Reason
 from mmec.laser.settings import LaserSettings, SimSettings
 from mmec.laser.sim import SimHead
+from mmec.laser.watch import Word
 from mmec.media.stream import Frame
+from mmec.nodes.adapters.deferred_service import Respond, deferred_service
 from mmec.nodes.adapters.laser_joints import connect_joints, publish_joints
 from mmec.nodes.adapters.sim_view import SIM_TOPIC
 from mmec.nodes.common.base import LATCHED, STEADY, run
 from mmec.nodes.common.camera_input import CameraInput
-from mmec.nodes.common.convert import roi_box, seconds, time_message
+from mmec.nodes.common.convert import roi_box, roi_message, seconds, time_message
 from mmec.nodes.common.health import health
 from mmec.nodes.common.parameters import declare
 from mmec.srv import PointLaser
@@ -46,10 +48,10 @@ class LaserNode(Node):
         self._sim: SimHead | None = None
         self._pointer: Pointer | None = None
         self._states = self.create_publisher(msg.LaserState, "laser/state", LATCHED)
-        waiting = ReentrantCallbackGroup()  # A new request must get past the one that it replaces.
-        self.create_service(PointLaser, "laser/point", self._point, callback_group=waiting)
-        self.create_service(Trigger, "laser/calibrate", self._calibrate, callback_group=waiting)
-        self.create_service(Trigger, "laser/off", self._off)
+        self._order = Order()
+        deferred_service(self, PointLaser, "laser/point", self._point)
+        deferred_service(self, Trigger, "laser/calibrate", self._calibrate)
+        deferred_service(self, Trigger, "laser/off", self._off)
         self._timer = self.create_timer(_IDLE_TICK_NS / 1e9, self._tick, clock=STEADY)
         if self._settings.head != "none":
             self._pointer = Pointer(self._head(), self._settings)
@@ -88,34 +90,34 @@ class LaserNode(Node):
         if self._pointer and self._people_clock != before:
             boxes = [roi_box(roi) for roi in people.boxes]
             self._take_frames(self._pointer)
-            self._pointer.lock.note_people(seconds(people.header.stamp), boxes, time.monotonic())
+            word = Word(seconds(people.header.stamp), boxes, seconds(people.still_since))
+            self._pointer.lock.note_people(word, time.monotonic())
             self._tick()
 
-    async def _point(self, request: Any, response: Any) -> Any:
-        if pointer := self._pointer:
+    def _point(self, request: Any, sent_s: float, respond: Respond) -> None:
+        if not self._pointer:
+            respond()
+        elif not self._order.admits_request(sent_s, time.monotonic()):
+            respond(reason=str(Reason.CANCELLED))
+        else:
             stamp_s, pixel = seconds(request.header.stamp), (request.x, request.y)
-            asked = self._ask(lambda reply: pointer.point(stamp_s, pixel, reply))
-            response.lit, response.reason = await asked
-        return response
+            self._pointer.point(stamp_s, pixel, lambda lit, why: respond(lit=lit, reason=why))
+            self._tick()
 
-    async def _calibrate(self, _: Any, response: Any) -> Any:
-        response.message = "there is no head to calibrate"
-        if self._pointer:
-            response.success, response.message = await self._ask(self._pointer.calibrate)
-        return response
+    def _calibrate(self, _: Any, sent_s: float, respond: Respond) -> None:
+        if not self._pointer:
+            respond(message="there is no head to calibrate")
+        elif not self._order.admits_request(sent_s, time.monotonic()):
+            respond(message=str(Reason.CANCELLED))
+        else:
+            self._pointer.calibrate(lambda done, text: respond(success=done, message=text))
+            self._tick()
 
-    def _off(self, _: Any, response: Any) -> Any:
-        if self._pointer:
+    def _off(self, _: Any, sent_s: float, respond: Respond) -> None:
+        if self._pointer and self._order.admits_off(sent_s, time.monotonic()):
             self._pointer.off()
             self._tick()
-        response.success = True
-        return response
-
-    def _ask(self, start: Callable[[Reply], None]) -> Future:
-        future = Future(executor=self.executor)
-        start(lambda *answer: future.set_result(answer))
-        self._tick()
-        return future
+        respond(success=True)
 
     def _tick(self) -> None:
         state = self._state
@@ -134,7 +136,7 @@ class LaserNode(Node):
         self._publish(state)
 
     def _describe(self, pointer: Pointer) -> msg.LaserState:
-        lock = pointer.lock
+        lock, needs = pointer.lock, pointer.needs
         return msg.LaserState(
             header=self._state.header,
             head=self._settings.head,
@@ -144,10 +146,11 @@ class LaserNode(Node):
             reason=pointer.reason,
             pan=lock.head.mount.pose.pan,
             tilt=lock.head.mount.pose.tilt,
-            wants_people=lock.checking,
-            watching=pointer.watching,
-            still=lock.still_since is not None,
-            still_since=time_message(lock.still_since or 0.0),
+            wants_people=needs.wants_people,
+            watching=needs.watching,
+            still=needs.still_since is not None,
+            still_since=time_message(needs.still_since or 0.0),
+            dot=roi_message(needs.dot or Box(0, 0, 0, 0)),
         )
 
     def _publish(self, state: msg.LaserState) -> None:

@@ -1,8 +1,8 @@
-"""The detector that keeps the beam off people."""
+"""The detectors that keep the beam off people."""
 
 from dataclasses import dataclass
 
-from mmec.runtime.pretrained import DETR
+from mmec.runtime.pretrained import DETR, SIGLIP
 from mmec.settings import Settings, setting
 
 
@@ -12,9 +12,12 @@ class PeopleSettings(Settings):
     people_size_px: int = setting(
         320,
         "The picture is scaled to the area of a square with this side. Larger finds smaller "
-        "people, but the beam stays off if the detector takes more than about 100 ms.",
+        "people, but the beam stays off if the detector takes more than about 450 ms.",
         within=(288, 1024),
     )
     people_threshold: float = setting(
         0.3, "The least score that counts as a person.", within=(0.01, 0.5)
+    )
+    face_model: str = setting(
+        SIGLIP, "The SigLIP that judges faces under the dot: its name on the hub, or a folder."
     )

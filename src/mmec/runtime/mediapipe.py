@@ -1,4 +1,4 @@
-"""MediaPipe's hand and body networks, run in OpenVINO.
+"""MediaPipe's hand, body and face networks, run in OpenVINO.
 
 The networks come from the last MediaPipe wheel that holds them. The wheel is only unpacked, not
 installed: it would pin NumPy 1, pull in jax, and does not exist for every processor.
@@ -16,7 +16,10 @@ from mmec.runtime.compiled import Compiled
 from mmec.runtime.networks import Network
 
 RELEASE = "mediapipe==0.10.21"
-NETWORKS = ("palm_detection_full", "hand_landmark_full", "pose_detection", "pose_landmark_full")
+NETWORKS = (
+    *("palm_detection_full", "hand_landmark_full", "pose_detection", "pose_landmark_full"),
+    *("face_detection_short_range", "face_detection_full_range_sparse"),
+)
 _WHEEL_SHA256 = "05dc4a9e593655a79558d05d6227d31018c2537a4bd3362b51e230cf22aecfe3"
 _STDERR = 2  # `sys.stderr` may be no file, as in a notebook.
 
@@ -24,7 +27,7 @@ _STDERR = 2  # `sys.stderr` may be no file, as in a notebook.
 def network_file(name: str, folder: str = "") -> Path:
     """The `.tflite` file of one of `NETWORKS`, from `folder` or else from the wheel."""
     path = (
-        Path(folder).expanduser() if folder else cached("mediapipe", _unpack)
+        Path(folder).expanduser() if folder else cached("mediapipe-2", _unpack)
     ) / f"{name}.tflite"
     if not path.is_file():
         raise ModelError(f"The landmark network {path} is missing.")
@@ -37,6 +40,7 @@ def load_network(name: str, folder: str, threads: int) -> Network:
 
 def _unpack(target: Path) -> None:
     command = [sys.executable, "-m", "pip", "download", RELEASE, "--no-deps", "--dest", str(target)]
+    # The networks are the same for every processor, and aarch64 has no wheel of this release.
     command += ["--only-binary=:all:", "--platform=manylinux_2_28_x86_64", "--python-version=3.11"]
     if subprocess.run(command, stdout=_STDERR, check=False).returncode:
         raise ModelError(

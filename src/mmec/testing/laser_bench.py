@@ -4,16 +4,18 @@ import math
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
 
 import cv2
 import numpy as np
 
 from mmec.geometry import Array, Box, Image, Intrinsics, Point
 from mmec.laser.head import Head
-from mmec.laser.kinematics import View, camera_of
+from mmec.laser.kinematics import View, camera_of, watch_pose
 from mmec.laser.pointer import Pointer
 from mmec.laser.settings import LaserSettings, SimSettings
 from mmec.laser.sim import SimHead, Truth, render
+from mmec.laser.watch import Watch, Word
 from mmec.media.stream import Frame
 
 TICK_S = 0.01
@@ -56,6 +58,7 @@ class Bench:
     """Runs a simulated head, or the real drivers in `head`. Any field may change during a run.
 
     `people` are true boxes, drawn as shadows on `scene`; a `detector` takes their place.
+    The frames that it and `faces` get are chosen by the same `Watch` as in the graph.
     `pace` is called between ticks with the bench's time, and returns the next.
     """
 
@@ -66,6 +69,7 @@ class Bench:
     head: Head | None = None
     people: list[Box] = field(default_factory=list)
     detector: Callable[[Image], list[Box]] | None = None
+    faces: Callable[[Image, Box], list[Box]] = lambda image, dot: []
     detector_s: float = 0.08
     camera_s: float = 0.03
     clock_offset_s: float = 0.0
@@ -80,10 +84,11 @@ class Bench:
         self.stamp_s = 0.0
         """Of the newest frame that has arrived."""
         self._shutter_s = self.now = self.pace(self.now)
-        self._in_transit: deque[tuple[float, Frame, list[Box]]] = deque()
-        self._unchecked: tuple[Frame, list[Box]] | None = None
-        self._before_turn: tuple[Frame, list[Box]] | None = None
-        self._report: tuple[float, float, list[Box]] | None = None
+        self._in_transit: deque[tuple[float, Frame]] = deque()
+        self._truths: WeakKeyDictionary[Frame, list[Box]] = WeakKeyDictionary()
+        self._unchecked: Frame | None = None
+        self._report: tuple[float, Word] | None = None
+        self._watch = Watch(self._find_people, lambda *seen: self.faces(*seen), self._send)
 
     @property
     def source_view(self) -> View:
@@ -135,24 +140,22 @@ class Bench:
             self._shutter_s = max(self._shutter_s + _FRAME_S, self.now)
             self._expose()
         while self._in_transit and self.now >= self._in_transit[0][0] + self.camera_s:
-            _, frame, people = self._in_transit.popleft()
+            _, frame = self._in_transit.popleft()
             self.lock.see(frame, self.now, self.now - frame.stamp_s)
-            self.stamp_s, self._unchecked = frame.stamp_s, (frame, people)
+            self.stamp_s, self._unchecked = frame.stamp_s, frame
         if self._report and self.now >= self._report[0] + self.detector_s:
-            self.lock.note_people(*self._report[1:], self.now)
+            self.lock.note_people(self._report[1], self.now)
             self._report = None
-        if not self.lock.checking:
-            self._before_turn = self._unchecked if self.lock.picture else None
-        elif self._before_turn and not self._report:
-            self._detect(*self._before_turn)
-        elif self.lock.picture and self._unchecked and not self._report:
-            self._detect(*self._unchecked)
+        if self._unchecked and not self._report:
+            frame, self._unchecked = self._unchecked, None
+            self._watch.check(frame, self.pointer.needs, 0.0)
         self.pointer.tick(self.now)
 
-    def _detect(self, frame: Frame, people: list[Box]) -> None:
-        self._before_turn = self._unchecked = None
-        found = self.detector(frame.image) if self.detector else people
-        self._report = self.now, frame.stamp_s, found
+    def _find_people(self, frame: Frame) -> list[Box]:
+        return self.detector(frame.image) if self.detector else self._truths[frame]
+
+    def _send(self, word: Word) -> None:
+        self._report = self.now, word
 
     def _answer(self) -> tuple[Answer, Callable[[bool, str], None]]:
         answer = Answer(self.now)
@@ -164,6 +167,10 @@ class Bench:
 
     def _expose(self) -> None:
         truth = self.sim.truth
+        if self.head and self.lock.rig.camera_turns:
+            truth = Truth(
+                watch_pose(self.settings).rotation.T @ self.head.mount.pose.rotation, None
+            )
         scene = self.scene.copy() if self.people else self.scene
         for person in self.people:
             person.cut(scene)[:] //= 2
@@ -171,15 +178,14 @@ class Bench:
         image = self.camera(render(source, truth, math.radians(self.settings.fov_deg)).image)
         if image is not None:
             frame = Frame(image, self.now + self.clock_offset_s, intrinsics=self.intrinsics)
-            self._in_transit.append((self.now, frame, self._people_in_view(truth)))
+            self._truths[frame] = self._people_in_view(truth)
+            self._in_transit.append((self.now, frame))
 
     def _people_in_view(self, truth: Truth) -> list[Box]:
         source = self.source_view
-        homography = source.homography_to(View(source.camera, truth.view))
         picture = Box(0, 0, source.camera.width, source.camera.height)
         boxes = []
         for x1, y1, x2, y2 in self.people:
-            corners = np.array([[[x1, y1], [x2, y1], [x1, y2], [x2, y2]]], dtype=float)
-            turned = cv2.perspectiveTransform(corners, homography)[0]
-            boxes.append(Box.around(turned).intersection(picture))
+            rays = source.camera.rays(np.array([[x1, y1], [x2, y1], [x1, y2], [x2, y2]]))
+            boxes.append(Box.around(source.camera.pixels(rays @ truth.view)).intersection(picture))
         return [box for box in boxes if box.area]

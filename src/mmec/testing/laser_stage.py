@@ -1,5 +1,6 @@
 """The laser node's surroundings, for its benchmarks and tests: a camera, a clock and a client."""
 
+import math
 import signal
 import subprocess
 import sys
@@ -20,6 +21,9 @@ from std_srvs.srv import Trigger
 
 from mmec.errors import MmecError
 from mmec.geometry import Image, Point
+from mmec.laser.kinematics import Pose
+from mmec.laser.settings import LaserSettings
+from mmec.laser.sim import Truth, render
 from mmec.media.stream import Frame
 from mmec.msg import LaserState
 from mmec.nodes.adapters.sim_view import SimView
@@ -92,7 +96,11 @@ class Stage(Node):
         return future.result()
 
     def trigger(self, name: str) -> Any:
-        return self.reply(self._triggers[name].call_async(Trigger.Request()))
+        return self.reply(self.send(name))
+
+    def send(self, name: str) -> Any:
+        """Call `laser/off` or `laser/calibrate`. Gives the future of the reply."""
+        return self._triggers[name].call_async(Trigger.Request())
 
     def _take_state(self, state: LaserState) -> None:
         self.state = state
@@ -103,6 +111,9 @@ class Stage(Node):
             self._clocks.publish(Clock(clock=stamp))
         if (image := self.camera()) is not None:
             self.frame = self.view.turn(Frame(image, now))
+            if self.state.head != "sim":  # The camera rides on a real head too.
+                turn = Truth(Pose(self.state.pan, self.state.tilt).rotation, None)
+                self.frame = render(self.frame, turn, math.radians(LaserSettings.fov_deg))
             self._images.publish(image_message(Header(stamp=stamp), self.frame.image))
 
 

@@ -1,0 +1,106 @@
+"""Faces under the dot, however little of them shows. DETR misses many that have no body.
+
+MediaPipe's two BlazeFace networks propose. Alone they take a tenth of all objects for a face
+before they find every pair of eyes over a table's edge, so SigLIP gives a second opinion.
+"""
+
+import hashlib
+import math
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from mmec.geometry import Array, Box, Image
+from mmec.people.settings import PeopleSettings
+from mmec.pointing.detector import Detection, Detector
+from mmec.pointing.window import Pyramid, Window
+from mmec.regions.siglip import RegionEncoder, TextEncoder
+from mmec.runtime.cache import cached
+from mmec.runtime.mediapipe import load_network
+from mmec.runtime.settings import RuntimeSettings
+
+LEAST_EVIDENCE = 0.0
+"""Even odds. `python -m mmec.benchmarks.laser_people thresholds` compares other values."""
+_PROPOSAL_WEIGHT = 2.0  # BlazeFace's logit counts for about as much as SigLIP's wider one.
+_LEAST_SCORE = 0.2
+_PROPOSALS = 2
+# Sides of the windows round the dot, as shares of the picture's. A face may overfill the picture.
+_NEAR_SIDES = (0.17, 0.31, 0.56, 1.0, 1.8)
+_FAR_SIDES = (0.31, 0.78, 2.0, 4.0)
+_CROP = 0.65  # From a face's centre to the edge of its box, in its sizes.
+_FACES = (
+    *("a photo of a human face.", "a photo of a person's eyes and forehead."),
+    *("a blurry photo of a face.", "a person peeking over something."),
+    *("a photo of a man's head.", "a photo of a woman's face.", "a photo of a child's face."),
+)
+_THINGS = (
+    *("a photo of an object.", "a blurry photo of an object.", "a photo of food."),
+    *("a photo of furniture.", "a photo of a room.", "a blurry photo."),
+    *("a photo of a toy.", "a photo of an animal."),
+)
+
+
+class FaceDetector:
+    def __init__(self, settings: PeopleSettings, runtime: RuntimeSettings) -> None:
+        near = load_network("face_detection_short_range", "", 1)
+        far = load_network("face_detection_full_range_sparse", "", 1)
+        self._proposers = [
+            (Detector(near, 128, [(16, 2), (8, 6)], signed=True), _NEAR_SIDES),
+            (Detector(far, 192, [(48, 1)], signed=True), _FAR_SIDES),
+        ]
+        self._face_axis = _face_axis(settings.face_model, runtime)
+        self._encoder = RegionEncoder(runtime, settings.face_model)
+        # The first runs are slow.
+        blank, spot = np.zeros((64, 64, 3), np.uint8), Box(0, 0, 64, 64)
+        self._encoder.encode(blank, [spot])
+        self.detect(blank, spot)
+
+    def detect(self, image: Image, spot: Box) -> list[Box]:
+        """A face that `spot` touches, if there is one."""
+        faces = (box for evidence, box in self.scored(image, spot) if evidence >= LEAST_EVIDENCE)
+        return [face] if (face := next(faces, None)) else []
+
+    def scored(self, image: Image, spot: Box) -> Iterator[tuple[float, Box]]:
+        """The likeliest proposals, each with its evidence."""
+        for found in self._proposals(image, spot)[:_PROPOSALS]:
+            box = _box(found, _CROP)
+            look = float(self._encoder.encode(image, [box])[0] @ self._face_axis)
+            logit = math.log(found.score / max(1 - found.score, 1e-6))
+            yield look + _PROPOSAL_WEIGHT * logit, box
+
+    def _proposals(self, image: Image, spot: Box) -> list[Detection]:
+        picture, center = Pyramid(image), np.array(spot.center)
+        whole = Box(0, 0, *picture.size)
+        proposals = [
+            found
+            for detector, sides in self._proposers
+            for side in sides
+            for found in detector.detect(
+                picture, Window.upright(center, side * picture.whole.size), _LEAST_SCORE
+            )
+            if _box(found, 0.5).intersection(spot).intersection(whole).area
+        ]
+        distinct: list[Detection] = []
+        for found in sorted(proposals, key=lambda found: -found.score):
+            if all(_box(found, 0.5).iou(_box(kept, 0.5)) < 0.4 for kept in distinct):
+                distinct.append(found)
+        return distinct
+
+
+def _box(found: Detection, reach: float) -> Box:
+    x, y = found.center.tolist()
+    return Box(x, y, x, y).grown(reach * found.size)
+
+
+def _face_axis(source: str, runtime: RuntimeSettings) -> Array:
+    """From things to faces in SigLIP's space, in logits. Cached, to spare the text tower."""
+
+    def compute(folder: Path) -> None:
+        encode = TextEncoder(runtime, source).encode
+        faces, things = (np.mean([*map(encode, words)], axis=0) for words in (_FACES, _THINGS))
+        np.save(folder / "axis.npy", 100 * (faces - things))
+
+    digest = hashlib.sha256(repr((source, _FACES, _THINGS)).encode()).hexdigest()[:16]
+    axis: Array = np.load(cached(f"faces/{digest}", compute) / "axis.npy")
+    return axis
