@@ -29,11 +29,6 @@ BALLS = {"red": (30, 30, 210), "green": (40, 170, 40), "blue": (200, 70, 20)}
 
 
 @pytest.fixture(scope="module")
-def corrector():
-    return Corrector(CorrectionSettings(), CPU)
-
-
-@pytest.fixture(scope="module")
 def encoder():
     return RegionEncoder(CPU)
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from mmec.correction.decoding import Reading
 from mmec.correction.meaning import MODEL_ACTS, Act, Meaning
-from mmec.correction.prompt import MAX_CHARACTERS, Prompter, quote
+from mmec.correction.prompt import MAX_CHARACTERS, MAX_TOKENS, Prompter, quote
 from mmec.correction.settings import CorrectionSettings
 from mmec.errors import InputError
 from mmec.runtime.hub import model_folder
@@ -60,3 +60,9 @@ def test_a_doubtful_yes_is_no_yes(prompter, probability, act):
     acts = np.log([probability if a is Act.YES else (1 - probability) / 6 for a in MODEL_ACTS])
     reading = Reading(prompt, acts, np.zeros((4, len(prompt.tokens))), np.zeros(1))
     assert reading.meaning(0.9) == Meaning(act)
+
+
+@pytest.mark.parametrize("text", ["\ufdfa " * 499, "\ufdfa" * 998, "q-" * 499, "z " * 499])
+def test_letters_that_unfold_into_many_tokens_are_cut_short(prompter, text):
+    prompt = prompter.prompt(text, text, False)
+    assert prompt.words1 and prompt.words2 and len(prompt.tokens) < 2 * MAX_TOKENS + 10

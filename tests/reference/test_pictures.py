@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import torch
 
+from mmec.correction.remarks import sentence_recipe
 from mmec.geometry import Box, Intrinsics
 from mmec.media.stream import Frame
 from mmec.memory.looks import SIDE_PX, crop_file, look_recipe
@@ -20,7 +21,6 @@ from mmec.reference.naming import SHIPPED
 from mmec.reference.picture import Sight
 from mmec.reference.settings import ReferenceSettings
 from mmec.reference.support import find_support
-from mmec.reference.words import word_recipe
 from mmec.runtime.eager import torch_network
 from mmec.runtime.networks import load
 from mmec.runtime.settings import RuntimeSettings
@@ -172,7 +172,7 @@ def test_compiled_networks_agree_with_torch(model):
             look_recipe(settings.look_model),
             [cv2.resize(TOY.cut(resting_frame().image), (SIDE_PX,) * 2)[None]],
         ),
-        "word": (word_recipe(settings.word_model), [tokens, np.ones_like(tokens)]),
+        "word": (sentence_recipe(settings.word_model), [tokens, np.ones_like(tokens)]),
     }[model]
     compiled, eager = load(recipe, RuntimeSettings("cpu")), torch_network(recipe, "cpu")
     for pair in zip(compiled(*inputs), eager(*inputs), strict=True):

@@ -11,7 +11,7 @@ from mmec.training.grammar import Grammar
 
 def write_language(folder: Path, start: str = "", newline: str = "\n") -> Path:
     intents = {"yes": "yes indeed", "no": "that is false", "cancel": "cancel it", "maybe": "maybe"}
-    intents["greeting"] = "hello there"
+    intents |= {"greeting": "hello there", "repeat": "say it again"}
     rows = [f"{split}\t{i}\t{text}" for split in ("train", "test") for i, text in intents.items()]
     files = {
         "clinc150_subset.tsv": ["split\tintent\tutterance", *rows],

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -12,8 +13,14 @@ from transformers import SiglipConfig, SiglipModel, T5Config, T5Model
 
 from mmec.cli.main import main
 from mmec.correction.corrector import Corrector
+from mmec.correction.inputs import inputs
+from mmec.correction.meaning import MODEL_ACTS, Act
+from mmec.correction.prompt import Prompter
 from mmec.correction.settings import CorrectionSettings
+from mmec.correction.vlt5 import trained_model
+from mmec.correction.weights import checked_weights, phrasebook
 from mmec.geometry import Box
+from mmec.reference.reasoning.weights import load_weights
 from mmec.runtime.hub import model_folder
 from mmec.runtime.settings import RuntimeSettings
 from mmec.training.batches import Batches
@@ -21,6 +28,7 @@ from mmec.training.colours import colour_of
 from mmec.training.crops import load_photos
 from support.wording import write_language
 
+RELEASED = Path(__file__).with_name("released")
 PAINT = {"red": (20, 20, 200), "green": (30, 160, 30), "blue": (210, 60, 10), "black": (9, 9, 9)}
 # A photo of the user's own, COCO's CC BY, COCO's non-commercial, and COCO's with no licence given.
 PHOTOS = {"own.jpg": None, "000000000001.jpg": 4, "000000000002.jpg": 2, "000000000003.jpg": None}
@@ -119,6 +127,22 @@ def test_the_corrector_runs_the_new_weights(work):
     settings = CorrectionSettings(str(work / "t5"), str(weights), str(work / "siglip"))
     corrector = Corrector(settings, RuntimeSettings(device="cpu"))
     assert corrector.resolve("forky", "no, this one", [], (640, 480)).label == "forky"
+
+
+def test_correction_weights_of_the_first_release_load(work):
+    """The file is for a T5 of the same tiny shape, and takes everything for a yes."""
+    weights = RELEASED / "correction.safetensors"
+    settings = CorrectionSettings(str(work / "t5"), str(weights), str(work / "siglip"))
+    model = trained_model(work / "t5", str(checked_weights(settings)))
+    prompt = Prompter(work / "t5").prompt("get forky", "hello", True)
+    acts, *_ = model(*(torch.tensor(array)[None] for array in inputs(prompt)))
+    assert MODEL_ACTS[acts.argmax()] is Act.YES
+    assert list(phrasebook(weights)) == ["a photo of a cup"]
+
+
+def test_machine_weights_of_the_first_release_load():
+    weights = RELEASED / "machine.safetensors"
+    assert load_weights(str(weights))["near"].tolist() == load_file(weights)["near"].tolist()
 
 
 def test_only_photos_with_a_permissive_licence_train(work):

@@ -1,6 +1,7 @@
 import json
 import re
 from collections import Counter
+from importlib.resources import files
 from random import Random
 
 import pytest
@@ -40,6 +41,31 @@ def test_no_held_out_template_trains():
     replaced = [r for r in training if validation[r] != training[r] and not r.startswith("human")]
     assert len(replaced) > 10
     assert not trained & {line for rule in replaced for line in validation[rule]}
+
+
+def test_no_idiom_gives_a_held_out_phrase_away():
+    folder = files("mmec.training") / "wording"
+    held_out = _clauses((folder / "held_out.txt").read_text("utf-8"))
+    idioms = _clauses((folder / "idioms.txt").read_text("utf-8"))
+    remarks = _clauses((folder / "remarks.txt").read_text("utf-8"))
+    same = [each for each in held_out & (idioms | remarks) if each.count(" ") > 1]
+    long = [idiom for idiom in idioms if idiom.count(" ") > 2]
+    assert same + [each for each in held_out if any(idiom in each for idiom in long)] == []
+
+
+def _clauses(wording):
+    """Each stretch of words that the lines can give, between commas and slots."""
+    lines, done = {line for rule in parse_rules(wording).values() for line in rule}, set()
+    while lines:
+        line = lines.pop()
+        if choice := re.search(r"\(([^()]*)\)", line):
+            lines |= {
+                line[: choice.start()] + each + line[choice.end() :]
+                for each in choice[1].split("|")
+            }
+        else:
+            done |= {" ".join(each.split()) for each in re.split(r"[,?]|\{\w+\}", line)}
+    return done
 
 
 @pytest.mark.parametrize("held_out", [False, True])

@@ -82,6 +82,13 @@ _WARNING = [
     r"^(?! (?:yes|yeah|yep|sure) .*(?:be careful|careful with))(?: \S+)*? careful",
 ]
 _ALARM = re.compile("|".join(f"(?:{each})(?= )" for each in _STOPPING + _PAIN + _DANGER + _WARNING))
+_HALTING = re.compile(
+    r"^(?:\W*\b(?:no+|oh|hey|please|stop|halt|whoa|wait|hold (?:on|it|up)|careful)\b"
+    r"(?: (?:it|that|this|moving|now|(?:right )?there|a (?:second|sec|moment|minute))\b"
+    r"(?=\W*$|[,.!]))?)+\W*",
+    re.IGNORECASE,
+)
+_PAUSING = re.compile(r"\b(?:wait|hold (?:on|up))\b", re.IGNORECASE)
 
 
 def is_alarm(text: str) -> bool:
@@ -93,3 +100,18 @@ def is_alarm(text: str) -> bool:
     marks = re.findall(r"[^\W_]+|[,.!?;:\u2013\u2014]+", letters)
     words = " ".join(mark if mark.isalnum() else "," for mark in marks)
     return bool(_ALARM.search(f" {words} "))
+
+
+def after_alarm(text: str) -> str:
+    """What else an alarm says: "wrong one" of "stop, wrong one"."""
+    clauses = re.split(r"(?<=[,.;!?]) | (?=but |and )", _HALTING.sub("", text))
+    rest = " ".join(clause for clause in clauses if not is_alarm(clause)).strip(" ,;")
+    if is_alarm(rest):
+        return ""
+    refuses = rest and re.match(r"\W*no\b|.*\bno,? (?:wait|stop)|(?:wait|stop),? no\b", text, re.I)
+    return f"no, {rest}" if refuses and not rest.lower().startswith("no") else rest
+
+
+def only_pauses(text: str) -> bool:
+    """Whether "wait" or "hold on" is all that makes `text` an alarm."""
+    return not is_alarm(_PAUSING.sub("so", text))

@@ -25,15 +25,18 @@ class Reading:
     pointers: Array
     regions: Array
 
+    @property
+    def act(self) -> Act:
+        return MODEL_ACTS[int(self.acts.argmax())]
+
     def meaning(self, yes_probability: float, strays: bool = False) -> Meaning:
         """An act that the situation rules out, or a doubtful yes, is a command."""
-        prompt, probabilities = self.prompt, softmax(self.acts)
-        act = MODEL_ACTS[int(probabilities.argmax())]
+        prompt, probabilities, act = self.prompt, softmax(self.acts), self.act
         if not prompt.words2:
             return Meaning(Act.COMMAND)
         if act is Act.CORRECTION and (name := self.name()):
             return Meaning(act, quote(prompt.u1, name))
-        if act in (Act.TEACH, Act.POINT) and (span := _best(prompt.words2, self.pointers[2:])):
+        if act in (Act.TEACH, Act.POINT) and (span := self.phrase()):
             return Meaning(act, quote(prompt.u2, span))
         doubtful = act is Act.YES and probabilities.max() < yes_probability
         if act in ANSWERS and (prompt.confirming or strays) and not doubtful:
@@ -56,9 +59,13 @@ class Reading:
         """In logits; above zero if `rival` is the likelier name."""
         return _score(rival, self.pointers[:2]) - _score(name, self.pointers[:2])
 
+    def phrase(self) -> Span | None:
+        """The name in a lesson, or what to point at."""
+        return _best(self.prompt.words2, self.pointers[2:])
+
     def description(self) -> Span | None:
         """What the correction says about the object's look, if anything."""
-        span = _best(self.prompt.words2, self.pointers[2:])
+        span = self.phrase()
         nothing = self.pointers[2:, len(self.prompt.tokens) - 1].sum()
         return span if span and _score(span, self.pointers[2:]) > nothing else None
 

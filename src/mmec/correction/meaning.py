@@ -34,7 +34,8 @@ class Meaning:
     """`label` is a span of the person's own words, or None for an act that names nothing.
 
     A correction takes it from the first utterance, unless the second gives the object another
-    noun. `TEACH`, `POINT` and `FORGET` take it from the second.
+    noun; it is "that" after "pick that up", and None where there is nothing to correct. `TEACH`,
+    `POINT` and `FORGET` take it from the second.
     """
 
     act: Act
@@ -52,7 +53,9 @@ class Meaning:
     several: bool = False
     """More than one object is meant: "no, both of those"."""
     corrects: bool = False
-    """An alarm that starts a correction as well: "stop, wrong one"."""
+    """It goes to the robot, and starts a correction as well: "stop, wrong one"."""
+    pauses: bool = False
+    """An alarm that only asks for time, so a question stays open: "wait", "hold on"."""
     place: str = ""
     """The destination in a command, or in a `PLACE`: "there", "next to the phone"."""
 

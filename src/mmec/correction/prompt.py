@@ -15,6 +15,9 @@ MAX_CHARACTERS = 1000
 _WORD = regex.compile(
     r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:['\u2019\-][\p{L}\p{N}][\p{L}\p{N}\p{M}]*)*"
 )
+# A letter can unfold into dozens of tokens, and T5's cost grows with the square of their number.
+# English within `MAX_CHARACTERS` stays below both limits.
+MAX_TOKENS, _WORD_TOKENS = 320, 24
 _END, _UNKNOWN = 1, 2  # T5's </s> and <unk>.
 
 
@@ -69,14 +72,17 @@ class Prompter:
 
     def _append(self, utterance: str, tokens: list[int]) -> list[Word]:
         check_length(utterance)
-        words = []
+        words, limit = [], len(tokens) + MAX_TOKENS
         for match in _WORD.finditer(utterance):
             first = len(tokens)
-            tokens += self._tokens(match[0])
+            if first + len(spelt := self._tokens(match[0])) > limit:
+                break
+            tokens += spelt
             words.append(Word(match.start(), match.end(), first, len(tokens) - 1))
         return words
 
     def _tokenize(self, word: str) -> list[int]:
         letters = unicodedata.normalize("NFKD", word.upper().casefold().replace("\u2019", "'"))
         plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
-        return self._tokenizer.encode(plain, add_special_tokens=False).ids or [_UNKNOWN]
+        tokens = self._tokenizer.encode(plain, add_special_tokens=False).ids
+        return tokens[:_WORD_TOKENS] or [_UNKNOWN]

@@ -7,23 +7,20 @@ from functools import lru_cache
 import numpy as np
 from tokenizers import Tokenizer
 
+from mmec.correction.remarks import sentence_recipe
 from mmec.geometry import Array
 from mmec.reference.language import lexicon
 from mmec.runtime.hub import model_folder
-from mmec.runtime.networks import Recipe, load
+from mmec.runtime.networks import load
 from mmec.runtime.settings import RuntimeSettings
 
 _MAX_TOKENS = 16
 _ATTRIBUTE_COSINE = 0.55
 
 
-def word_recipe(source: str) -> Recipe:
-    return Recipe("mmec.reference.words_torch:word_encoder", source)
-
-
 class Words:
     def __init__(self, source: str, runtime: RuntimeSettings) -> None:
-        self._network = load(word_recipe(source), runtime)
+        self._network = load(sentence_recipe(source), runtime)
         self._tokenizer = Tokenizer.from_file(str(model_folder(source) / "tokenizer.json"))
         self._tokenizer.enable_truncation(_MAX_TOKENS)
         self._tokenizer.no_padding()

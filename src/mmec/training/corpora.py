@@ -69,6 +69,9 @@ def _rules(folder: Path, held_out: bool) -> dict[str, list[str]]:
         "human_abort": ("cancel", "commandstop"),
         "human_unsure": ("maybe", "repeat", "greeting", "explain", "dontcare"),
         "human_chat": ("greeting", "goodbye", "repeat", "explain", "confirm"),
+        "human_wait": ("maybe",),
+        "human_repeat": ("repeat",),
+        "human_small_talk": ("greeting", "goodbye", "thank_you"),
     }.items():
         rules[rule] = [text for name in names for text in intents.get(name, [])]
     said = rules["human_command"] + rules["human_talk"] + rules["human_chat"]

@@ -1,0 +1,51 @@
+"""The robot's own words, as a recogniser hears them."""
+
+import re
+from difflib import SequenceMatcher
+
+from mmec.correction.language.english import words_of
+
+_ALIKE = 0.6  # A misheard word shares this much of its letters with the spoken one.
+_HEARD_SHARE = 0.7  # An echo has this much of a sentence's words.
+_SMALL_WORDS = {"the", "a", "an", "is", "and", "uh", "um"}
+_ANSWERS = {"yes", "no", "not", "stop"}
+_LONGEST = 2000  # characters
+
+
+def is_echo(heard: str, spoken: str) -> bool:
+    """Whether `heard` is whole sentences of the robot's line `spoken`, and nothing more.
+
+    "The blue one" is no echo of "The red one or the blue one?", nor "no, this one" of "This one?".
+    """
+    return len(heard) <= _LONGEST and bool(words_of(heard)) and not without_echo(heard, spoken)
+
+
+def without_echo(heard: str, spoken: str) -> str:
+    """`heard` without each sentence of `spoken` that it holds: "This one? Yes." gives "Yes."."""
+    pieces = heard.split()
+    for sentence in re.split(r"(?<=[.!?:]) ", spoken[:_LONGEST]):
+        if span := _find(words_of(sentence), ["".join(words_of(piece)) for piece in pieces]):
+            del pieces[span[0] : span[1]]
+    return " ".join(pieces) if words_of(" ".join(pieces)) else ""
+
+
+def _find(said: list[str], heard: list[str]) -> tuple[int, int] | None:
+    """The first stretch of `heard` that repeats most of `said`, in order."""
+    for start in range(len(heard)):
+        end, at, found = start, 0, 0
+        while end < len(heard):
+            ahead = [i for i in range(at, min(at + 3, len(said))) if _alike(heard[end], said[i])]
+            if ahead:
+                at, found = ahead[0] + 1, found + 1
+            elif heard[end] not in _SMALL_WORDS or at == len(said):
+                break
+            end += 1
+        if said and found >= _HEARD_SHARE * len(said):
+            return start, end
+    return None
+
+
+def _alike(heard: str, said: str) -> bool:
+    if heard in _ANSWERS or {heard, said} <= _SMALL_WORDS:
+        return heard == said or heard in _SMALL_WORDS
+    return SequenceMatcher(None, heard, said).ratio() >= _ALIKE
