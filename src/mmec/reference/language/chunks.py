@@ -108,7 +108,9 @@ def _in_context(before: Chunk, chunk: Chunk, after: Chunk) -> str:
     follows = "edge" if after.pause else after.tag
     if tag == "that":
         relative = before.tag in ("word", "name", "one", "viewer", "side", "order", "and")
-        return "is" if relative and (before.tag != "and" or follows != "word") else "this"
+        joined = before.tag == "and" and follows in ("word", "name", "one", "edge", "there")
+        given = before.tag == "viewer" and follows not in ("is", "with", "viewer", "filler")
+        return "is" if relative and not (joined or given) else "this"
     if tag == "one" and chunk.text == "one" and follows == "word" and not in_phrase:
         chunk.value = "1"
         return "number" if before.tag not in ("order", "side") else tag

@@ -1,7 +1,7 @@
 """A referring expression, as a tree of reasoning steps."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from mmec.reference.language import lexicon
@@ -58,6 +58,7 @@ class Referent:
     """What one noun phrase refers to: an object, or the `viewer` in "behind you".
 
     `span` gives its characters in the expression, and `verb` the verb that it is the object of.
+    `count` is how many objects it stands for, or None for all that fit.
     """
 
     span: tuple[int, int]
@@ -67,6 +68,8 @@ class Referent:
     number: int | None = None
     bound: str = "exactly"
     verb: str = ""
+    count: int | None = 1
+    indefinite: bool = False
 
     @property
     def name(self) -> str:
@@ -85,11 +88,28 @@ class Referent:
 
 
 @dataclass(frozen=True)
+class Place:
+    """A destination. With no `anchors` it is the spot that is pointed at, if `deictic`.
+
+    `relation` is on (also for "in"), near, left, right, front, back, above, below or between, and
+    empty for "there". "On the left" has a relation and no anchor; so has "next to me", where
+    `viewer` says who is meant. Otherwise `viewer` is whose left counts, if the words say so.
+    """
+
+    phrase: str
+    relation: str = ""
+    anchors: tuple["Expression", ...] = ()
+    deictic: bool = False
+    viewer: str = ""
+
+
+@dataclass(frozen=True)
 class Expression:
     """`target` is None where the words refer to no object. `phrase` is its part of the text.
 
     `task` holds the other phrases of a command, such as a destination, and `unused` the words that
-    could not be read. `viewer` is whose view counts, where a step does not say.
+    could not be read. `viewer` is whose view counts, where a step does not say. `others` are the
+    further objects of "the cup and the bowl", and `place` is a command's destination.
     """
 
     target: Referent | None
@@ -97,6 +117,27 @@ class Expression:
     viewer: str
     task: list[str]
     unused: list[str]
+    others: tuple["Expression", ...] = ()
+    place: Place | None = None
+
+    @property
+    def targets(self) -> list["Expression"]:
+        """One expression for each phrase that is asked for, in the order of speech."""
+        return [replace(self, others=()), *self.others] if self.target else []
+
+    @property
+    def count(self) -> int | None:
+        """How many objects `target` stands for; None for all that fit: "the red ones"."""
+        return self.target.count if self.target else 0
+
+    @property
+    def several(self) -> bool:
+        return bool(self.others) or self.count not in (0, 1)
+
+    @property
+    def indefinite(self) -> bool:
+        """True for "a wine glass": any that fits will do."""
+        return bool(self.target and self.target.indefinite)
 
     @property
     def steps(self) -> list[Step]:

@@ -5,21 +5,22 @@ Each row is a tag, a value and a pattern. The longest match wins, then the earli
 
 import re
 
+from mmec.correction.language.places import PLACING
+
 ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth"]
 ORDINALS += ["tenth", "eleventh", "twelfth"]
 NUMBERS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
-PLACING = {"put", "place", "set", "move", "drop", "leave", "lay", "stack", "push", "slide", "throw"}
-"""Verbs after which the last place is where the object should go."""
 GOING = {"go", "come", "walk", "drive", "reach", "raise", "enter", "ignore", "stand", "turn"}
 LOOKING = {"look", "looking", "see", "find", "search", "locate", "check", "notice", "spot"}
 _TAKING = "pick|pickup|grab|grasp|take|get|fetch|bring|give|pass|show|point|lift|carry|want|need"
 FETCHING = {*_TAKING.split("|"), *PLACING, "find", "hand"}
 """Verbs whose object is a thing, even if its name is unknown."""
+_ALSO_NOUNS = {"stick", "store"}
 _VERBS = (
     f"{_TAKING}|select|choose|retrieve|collect|remove|touch|inspect|identify|indicate|highlight"
     "|mean|meant|use|hold|follow|deliver|catch|hand(?= (me|over|us|it|the|that|this)\\b)"
     "|light up|shine|aim|tell|ask|start|would like|id like|talking about|referring to"
-    "|(turn|switch) (on|off)"
+    "|(turn|switch) (on|off)|(?:bring|gett|fetch|grabb|pass|hand|giv|pick|tak)ing|gimme"
 )
 _WHOSE = "(?:(?:the )?robots|my|your|our|the)"
 _PLACE = "(?:to|on|at|in|towards?|near|by|along)"
@@ -73,7 +74,7 @@ _FILLERS = (
     "|(?:that )?(?:you|i) (?:can )?see|in (?:view|sight|a row|line)|of (?:them )?all|together"
     "|(?:in|of|from) (?:the|this) (?:picture|image|photo|scene|frame|view)"
     "|(?:with )?(?:the|your) laser|on (?:all|both) sides|(?:tell|ask) (?:the robot|them|him|her) to"
-    "|carefully|slowly|quickly|gently|all the way|more|both|currently|roughly|exactly|diagonally"
+    "|carefully|slowly|quickly|gently|all the way|more|currently|roughly|exactly|diagonally"
     "|completely|perfectly|fairly|relatively|closely|simply|dead(?= (?:center|middle|ahead))"
     "|a little(?= (?:to|on|more|further|left|right)\\b)|let s|lined up|close together"
     "|(?:with|using) your (?:left |right )?(?:hand|arm|gripper)"
@@ -133,7 +134,8 @@ _ROWS = [
     (
         "one",
         "",
-        "ones?|things?|objects?|items?|something|anything|stuff|others|rest|group(?:ing)?|cluster|bunch|pile",
+        "ones?|things?|objects?|items?|something|anything|stuff|others|rest|group(?:ing)?|cluster"
+        "|bunch|pile",
     ),
     *(("number", str(n), f"{word}|{n}") for n, word in enumerate(NUMBERS)),
     ("number", "2", "(?:a )?(?:pair|couple) of"),
@@ -149,6 +151,7 @@ _ROWS = [
     ("there", "", "(?:over |right )?(?:there|here)|yonder"),
     ("there", "", "(?:that |which |where )?(?:i am|im) (?:pointing|showing)(?: at| to| you)?"),
     ("article", "", "the|an?|my|your|our|his|her|their|some|any|all|another|other|only|single"),
+    ("article", "", "both(?: of)?|all of|(?:any|either|each) (?:one )?of|one of"),
     ("article", "", "(?:group(?:ing)?|cluster|bunch|row|pile|line|set|stack) of|each|every|either"),
     ("viewer", "speaker", "me|us|myself|where i (?:am|stand)"),
     ("viewer", "robot", "you|yourself|the camera(?! \\w)|where you (?:are|stand)"),
@@ -169,7 +172,7 @@ _ROWS = [
     ("of", "", "of"),
     ("than", "", "than"),
     ("to", "", "to|into|onto|towards?|for|about"),
-    ("verb", "", "|".join([_VERBS, *sorted(PLACING | GOING | LOOKING)])),
+    ("verb", "", "|".join([_VERBS, *sorted((PLACING - _ALSO_NOUNS) | GOING | LOOKING)])),
     ("filler", "", _FILLERS),
 ]
 PATTERNS = [(tag, value, re.compile(f"(?:{words})(?= |$)")) for tag, value, words in _ROWS]

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable
 
+from mmec.correction.language.english import PAIR, pattern
 from mmec.reference.language import lexicon
 from mmec.reference.language.chunks import Chunk
 from mmec.reference.language.expression import Kind, Referent, Step
@@ -11,6 +12,7 @@ _HEADS = ("word", "name", "one")
 _OPENERS = (*_HEADS, "article", "this", "number", "it", "viewer", "ordinal", "order")
 _SHADES = ("dark", "light", "bright", "pale", "deep", "lime", "sky", "navy", "hot", "neon")
 _SIDE_OPENERS = ("on", "to", "at", "in", "toward", "towards", "near", "by", "along")
+_PAIR = pattern(rf"\b{PAIR}$")
 _RANKS = {"last": -1, "penultimate": -2}
 
 
@@ -80,8 +82,10 @@ class NounPhrases:
             chunk = self.take()
             phrase.viewer, phrase.pronoun = chunk.value, chunk.tag == "it"
         else:
+            before = list(self.rest)
             self._determiners(phrase)
             self._describe(phrase, split)
+            _quantify(phrase, before[: len(before) - len(self.rest)])
             if self.next_is("there") and not phrase.is_pointed_at:
                 phrase.steps.append(Step(Kind.DEMONSTRATIVE, self.rest[0].text, optional=True))
             while self.next_is("there"):
@@ -157,6 +161,35 @@ class NounPhrases:
                 nouns.append(chunk.text)
         named = any(step.kind is Kind.NAME for step in steps)
         return steps + [Step(Kind.NAME, " ".join(nouns), optional=named)] * bool(nouns)
+
+
+def _quantify(phrase: Referent, taken: list[Chunk]) -> None:
+    """Set how many objects the chunks of `phrase` stand for, and whether any will do."""
+    articles = [
+        word for each in taken if each.tag in ("article", "this") for word in each.text.split()
+    ]
+    numbers = [int(each.value) for each in taken if each.tag == "number"]
+    head = next((each for each in reversed(taken) if each.tag in _HEADS), None)
+    single = bool(head and (head.tag == "name" or _PAIR.search(head.text)))
+    plural = bool(head and not single and _is_plural(head, bool(articles)))
+    plural |= bool({"all", "every", "each"} & set(articles)) or (
+        not head and bool({"these", "those"} & set(articles))
+    )
+    one_of = "of" in articles and articles[0] in ("one", "any", "either")
+    stated = 1 if one_of else 2 if "both" in articles else numbers[0] if numbers else None
+    phrase.count = stated or (None if plural else 1)
+    vague = bool(head and head.text in ("something", "anything"))
+    opener = articles[0] if articles else "a" if numbers or vague else ""
+    phrase.indefinite = one_of or opener in ("a", "an", "any", "some", "another", "either")
+
+
+def _is_plural(head: Chunk, has_article: bool) -> bool:
+    if head.tag == "one":
+        return head.text in ("ones", "things", "objects", "items", "others")
+    changed = lexicon.stem(head.text) != head.text
+    return changed and (
+        lexicon.is_everyday(head.text) or (has_article and head.token.tag_ == "NNS")
+    )
 
 
 def _is_bare_side(chunk: Chunk) -> bool:
