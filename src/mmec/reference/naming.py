@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mmec.geometry import Array, sigmoid
+from mmec.geometry import Array, sigmoid, softmax
 from mmec.reference.language import lexicon
 from mmec.reference.words import Words
 from mmec.runtime.cache import cached
@@ -47,6 +47,10 @@ class Naming:
         if " " in word and not lexicon.is_everyday(word):  # Not every bottle is a mustard bottle.
             share *= 0.2 + 0.8 / (1 + (odds * fits).max(axis=1))
         return share
+
+    def concepts(self, features: Array) -> Array:
+        """For each region, the probability of each name of the lexicon."""
+        return softmax(_SCALE * features @ self._vocabulary[: len(self._names)].T)
 
     def color(self, word: str, features: Array) -> Array:
         odds = np.exp(_SCALE * features @ self._vocabulary[len(self._names) :].T)

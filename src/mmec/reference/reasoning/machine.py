@@ -80,6 +80,11 @@ class Machine:
         odds = (state.fit * state.liking + _TINY) ** self._weights["temperature"][0]
         return odds / odds.sum()
 
+    def scores(self, state: State) -> Tensor:
+        """Zero for an object that does not fit. They sum to less than 1 where none fits well."""
+        fitting = (state.fit >= FITS) * 1.0
+        return fitting * self.probabilities(state.times(fitting)) * (2 * state.fit).clip(max=1)
+
     def _resolve(self, referent: Referent) -> State:
         graph, steps = self._graph, sorted(referent.steps, key=lambda s: _SEQUENCE.index(s.kind))
         anchors = {

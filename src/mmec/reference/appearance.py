@@ -1,0 +1,57 @@
+"""The noun and the colour that can safely be said of an object. Either may be missing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mmec.geometry import Array, Image
+from mmec.reference.colors import color_shares
+from mmec.reference.language import lexicon
+from mmec.reference.naming import Naming
+from mmec.regions.region import Region
+
+_SURE_NOUN = 0.6
+_GUESS_ODDS = 10.0  # A noun is this much likelier if the detector guesses it too.
+_SURE_COLOUR = 0.5  # its share of the object's pixels
+# Where no one noun is likely, these may be. Wider words, such as "container", help nobody.
+_KINDS = ("fruit", "vegetable", "tool", "toy", "utensil")
+
+
+@dataclass(frozen=True)
+class Appearance:
+    noun: str = ""
+    colour: str = ""
+
+
+def appearances(
+    image: Image, regions: Sequence[Region], features: Array, naming: Naming
+) -> list[Appearance]:
+    """`features` has each region's SigLIP vector, or zeros where that is unknown."""
+    return [
+        Appearance(
+            region.name or (_noun(chances, region) if feature.any() else ""), _colour(image, region)
+        )
+        for region, feature, chances in zip(
+            regions, features, naming.concepts(features), strict=True
+        )
+    ]
+
+
+def _noun(chances: Array, region: Region) -> str:
+    concepts, guessed = lexicon.concepts("name"), lexicon.meanings("name", region.guess)
+    chances = chances * np.array([_GUESS_ODDS if each in guessed else 1 for each in concepts])
+    chances /= chances.sum()
+    best = concepts[int(chances.argmax())]
+    if chances.max() > _SURE_NOUN and not best.wider & {"background", "place", "human"}:
+        return best.word
+    for kind in _KINDS:
+        if chances[[kind in each.wider for each in concepts]].sum() > (1 + _SURE_NOUN) / 2:
+            return kind
+    return ""
+
+
+def _colour(image: Image, region: Region) -> str:
+    shares = color_shares(image, region)
+    colour = max(shares, key=shares.__getitem__)
+    return colour if shares[colour] > _SURE_COLOUR * sum(shares.values()) else ""
