@@ -1,15 +1,23 @@
 import os
 import subprocess
 import sys
+import time
+from pathlib import Path
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from mmec.errors import ModelError
 from mmec.runtime.cache import cached
+from mmec.runtime.compiled import Compiled
 from mmec.runtime.hub import model_folder
-from mmec.runtime.networks import Recipe, load
+from mmec.runtime.networks import Recipe, load, uses_cuda
+from mmec.runtime.openvino import ov
+from mmec.runtime.prune import prune
 from mmec.runtime.settings import RuntimeSettings
 
+NEW, OLD, OTHER = (digit * 16 for digit in "abc")
 FILL = """
 import os, sys, time
 from mmec.runtime.cache import cached
@@ -53,6 +61,56 @@ def test_without_a_network_the_message_says_how_to_bring_the_models(tmp_path):
     result = subprocess.run([*command, "understand", "hi"], env=offline, capture_output=True)
     assert result.returncode == 1 and b"Traceback" not in result.stderr
     assert f"copy its {tmp_path} here".encode() in result.stderr
+
+
+def test_a_replaced_network_is_deleted_after_a_day(tmp_path):
+    def entry(name, made_days_ago, used_days_ago):
+        folder = tmp_path / name
+        folder.mkdir(parents=True)
+        (folder / "model.blob").touch()
+        for path, days in (folder / "model.blob", made_days_ago), (folder, used_days_ago):
+            os.utime(path, (time.time() - days * 86_400,) * 2)
+        return folder
+
+    kept = [
+        entry(f"native/detr-{NEW}", 5, 5),
+        entry(f"native/detr-{OTHER}", 9, 3),
+        entry(f"native/detr_int8-{OLD}", 9, 9),
+        entry("hub/facebook--detr", 400, 400),
+        entry("compiled/the-users-own", 400, 400),
+    ]
+    gone = [
+        entry(f"native/detr-{OLD}", 9, 6),
+        entry(f"native/retired-{OLD}", 99, 99),
+        entry("native/0123456789abcdef", 2, 2),
+        entry(f"compiled/detr-{OLD}", 2, 2),
+    ]
+    prune(kept[0])
+    assert all(map(Path.exists, kept)) and not any(map(Path.exists, gone))
+    assert len(list(tmp_path.glob("native/*"))) == 3
+    yesterdays = entry(f"native/dino-{OLD}", 9, 0.5)
+    prune(entry(f"native/dino-{NEW}", 0, 0))
+    assert yesterdays.exists()
+
+
+def test_one_compiled_copy_serves_any_number_of_threads(tmp_path):
+    entry = ov.opset13.parameter((4,), np.float32)
+    ov.save_model(ov.Model(ov.opset13.relu(entry), [entry]), tmp_path / "relu.xml")
+    for threads in range(1, min(len(os.sched_getaffinity(0)), 2) + 1):
+        model = Compiled(tmp_path / "relu.xml", threads)._request.get_compiled_model()
+        assert model.get_property("INFERENCE_NUM_THREADS") == threads
+    assert len(list(tmp_path.glob("native/*/*"))) == 1
+
+
+def test_a_gpu_that_torch_has_no_kernels_for_is_not_taken(monkeypatch):
+    def ones(*_, **__):
+        raise RuntimeError("CUDA error: no kernel image is available\nCompile with DSA.")
+
+    monkeypatch.setitem(sys.modules, "torch", SimpleNamespace(ones=ones, __version__="2"))
+    monkeypatch.setattr("mmec.runtime.networks.Path", lambda _: Path("/"))
+    assert not uses_cuda.__wrapped__("auto")
+    with pytest.raises(ModelError, match=r"no kernel image is available$"):
+        uses_cuda.__wrapped__("cuda")
 
 
 def test_a_folder_without_a_model_is_named(tmp_path):

@@ -5,13 +5,16 @@ import hashlib
 import json
 import mmap
 import shutil
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mmec.geometry import Array
 from mmec.runtime.cache import cached
+from mmec.runtime.prune import prune
 
 _CONFIG = {
     # Left alone, OpenVINO computes in bfloat16 or float16 where the processor has them, and with
@@ -33,14 +36,29 @@ class Cancelled(Exception):
     """Raised by a run that `cancel_running` has ended."""
 
 
+class Model(NamedTuple):
+    """`file` gives the model's file, which it may write into the scratch folder that it gets."""
+
+    name: str
+    version: str
+    file: Callable[[Path], Path]
+
+    @classmethod
+    def at(cls, path: Path) -> "Model":
+        status = path.stat()
+        return cls(path.stem, f"{path} {status.st_size} {status.st_mtime_ns}", lambda _: path)
+
+
 class Compiled:
     """A `Network`. It loads in a quarter of the time that compiling takes."""
 
-    def __init__(self, path: Path, threads: int) -> None:
+    def __init__(self, source: Path | Model, threads: int) -> None:
         from mmec.runtime.openvino import ov  # Nodes that run no network do without it.
 
         core, options = ov.Core(), _CONFIG | {"INFERENCE_NUM_THREADS": threads}
-        with _blob(core, path, options).open("rb") as file:
+        with _blob(core, Model.at(source) if isinstance(source, Path) else source).open(
+            "rb"
+        ) as file:
             self._mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
         content = ov.Tensor(np.frombuffer(self._mapping, np.uint8), shared_memory=True)
         model = core.import_model(content, "CPU", options)
@@ -87,19 +105,21 @@ def cancel_running() -> None:
         network.cancel()
 
 
-def _blob(core: Any, path: Path, options: dict[str, Any]) -> Path:
+def _blob(core: Any, model: Model) -> Path:
     version = core.get_versions("CPU")["CPU"].build_number
     traits = [
         core.get_property("CPU", f) for f in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")
     ]
-    status = path.stat()
-    key = [str(path), status.st_size, status.st_mtime_ns, version, traits, options]
 
     def compile_into(target: Path) -> None:
-        exported = core.compile_model(path, "CPU", options).export_model()
+        with TemporaryDirectory(dir=target) as scratch:
+            exported = core.compile_model(model.file(Path(scratch)), "CPU", _CONFIG).export_model()
         exported.seek(0)
         with (target / "model.blob").open("wb") as file:
             shutil.copyfileobj(exported, file)
 
-    digest = hashlib.sha256(json.dumps(key).encode()).hexdigest()[:16]
-    return cached(f"native/{digest}", compile_into) / "model.blob"
+    key = json.dumps([model.version, version, traits, _CONFIG])
+    digest = hashlib.sha256(key.encode()).hexdigest()[:16]
+    entry = cached(f"native/{model.name}-{digest}", compile_into)
+    prune(entry)
+    return entry / "model.blob"

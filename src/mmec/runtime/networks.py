@@ -1,7 +1,7 @@
 """Networks as plain functions on arrays: OpenVINO on a CPU, torch on a GPU.
 
-A network is written once, as a torch module. On a CPU it is exported in a process of its own
-and cached, so a process that runs it never imports torch.
+A network is written once, as a torch module. On a CPU it is exported in a process of its own,
+compiled and cached, so a process that runs it never imports torch.
 """
 
 import hashlib
@@ -16,8 +16,7 @@ from pathlib import Path
 
 from mmec.errors import ModelError
 from mmec.geometry import Array
-from mmec.runtime.cache import cached
-from mmec.runtime.compiled import Compiled
+from mmec.runtime.compiled import Compiled, Model
 from mmec.runtime.hub import model_folder
 from mmec.runtime.settings import RuntimeSettings
 
@@ -56,12 +55,20 @@ def uses_cuda(device: str) -> bool:
         return False
     import torch
 
-    if device == "cuda" and not torch.cuda.is_available():
-        raise ModelError(f"device is cuda, but torch {torch.__version__} finds no usable GPU.")
-    return torch.cuda.is_available()
+    try:
+        # A GPU that is too old or too new for this torch counts as available, until a kernel runs.
+        (torch.ones(2, 2, device="cuda") @ torch.ones(2, 2, device="cuda")).relu().cpu()
+    except (AssertionError, RuntimeError) as error:  # The first is from a torch without CUDA.
+        if device == "cuda":
+            raise ModelError(
+                f"device is cuda, but torch {torch.__version__} finds no usable GPU: "
+                f"{str(error).strip().partition(chr(10))[0]}"
+            ) from error
+        return False
+    return True
 
 
-def _exported(recipe: Recipe) -> Path:
+def _exported(recipe: Recipe) -> Model:
     module, function = recipe.builder.split(":")
     spec = find_spec(module)
     assert spec and spec.origin
@@ -73,11 +80,12 @@ def _exported(recipe: Recipe) -> Path:
     for file in (Path(spec.origin), *map(Path, recipe.files), *_EXPORTER):
         digest.update(file.read_bytes())
 
-    def export(target: Path) -> None:
+    def export(target: Path) -> Path:
         print(f"Compiling {function} of {recipe.source}; this happens once.", file=sys.stderr)
         command = [sys.executable, "-m", "mmec.runtime.export", json.dumps(asdict(recipe))]
         result = subprocess.run([*command, target], capture_output=True, text=True, check=False)
         if result.returncode:
             raise ModelError(f"Could not compile '{recipe.source}':\n{result.stderr[-2000:]}")
+        return target / "model.xml"
 
-    return cached(f"compiled/{function}-{digest.hexdigest()[:16]}", export) / "model.xml"
+    return Model(function, digest.hexdigest()[:16], export)
