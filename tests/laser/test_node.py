@@ -6,7 +6,7 @@ import time
 from dataclasses import replace
 
 import pytest
-from rcl_interfaces.srv import SetParameters
+from rcl_interfaces.srv import GetParameters, SetParameters
 from rclpy.parameter import Parameter
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Header
@@ -139,12 +139,24 @@ def test_the_simulated_head_shows_its_dot_until_the_clock_pauses(stage):
 
 
 def test_a_ros2_control_head_with_its_beam_on_a_maestro(stage, board):
-    state = JointState(name=["wheel", "neck_tilt", "neck_pan"], position=[0.0, 0.0, 0.0])
+    state = JointState(
+        name=["wheel", "neck_tilt", "neck_pan", "roll"], position=[0.0, 0.0, 0.0, 0.3]
+    )
+    controlled = ["roll", "neck_pan", "neck_tilt"]
+
+    def list_joints(request, response):
+        assert request.names == ["joints"]
+        response.values = [Parameter("joints", value=controlled).get_parameter_value()]
+        return response
+
+    stage.create_service(GetParameters, "neck/get_parameters", list_joints)
     publisher = stage.create_publisher(JointState, "joint_states", 5)
     reports = stage.create_timer(0.02, lambda: publisher.publish(state))
 
     def follow(trajectory):
         assert not board.beam_on
+        if sorted(trajectory.joint_names) != sorted(controlled):
+            return  # As joint_trajectory_controller does.
         for name, angle in zip(trajectory.joint_names, trajectory.points[0].positions, strict=True):
             state.position[state.name.index(name)] = angle
 
@@ -157,9 +169,14 @@ def test_a_ros2_control_head_with_its_beam_on_a_maestro(stage, board):
     stage.expect(lambda: stage.state.ready and stage.state.still)
     assert point(stage, (321, 100)).lit
     assert math.degrees(state.position[1]) < -10 and stage.count_publishers("joint_states") == 1
+    assert state.position[3] == 0.3
     reports.cancel()
     assert goes_off(stage, lambda: board.beam_on)
     stage.expect(lambda: "neck_pan" in stage.state.fault and "wheel" in stage.state.fault)
+    reports.reset()
+    for joints, fault in (["elbow"], "drives elbow"), ([*controlled, "jaw"], "not report jaw"):
+        controlled[:] = joints
+        stage.expect(lambda fault=fault: fault in stage.state.fault)
 
 
 def test_a_port_that_is_missing_at_first(stage, tmp_path):

@@ -1,7 +1,7 @@
 """Any pan-tilt that takes joint trajectories and reports joint states."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from mmec.laser.head import CONNECTING
 from mmec.laser.kinematics import Pose, watch_pose
@@ -24,13 +24,15 @@ class Joints:
         self.fault = CONNECTING
         self.pose = watch_pose(settings)
         self.moving = False
+        self.controlled: Sequence[str] = ()
+        """All the controller's joints, if they are known. It rejects a trajectory of fewer."""
         self._settings, self._send = settings, send
         self._signs = {
             settings.pan_joint: -1 if settings.invert_pan else 1,
             settings.tilt_joint: -1 if settings.invert_tilt else 1,
         }
         self._reports: dict[str, tuple[float, float]] = {}
-        self._others: set[str] = set()
+        self._others: dict[str, tuple[float, float]] = {}
         self._goal = self.pose
         self._due_s: float | None = None
         self._started_s: float | None = None
@@ -38,10 +40,10 @@ class Joints:
     def report(self, positions: Mapping[str, float], now: float) -> None:
         """Take a joint state, which may hold any joints."""
         for name, position in positions.items():
-            if name not in self._signs:
-                self._others.add(name)
-            elif math.isfinite(position):
+            if math.isfinite(position) and name in self._signs:
                 self._reports[name] = position * self._signs[name], now
+            elif math.isfinite(position):
+                self._others[name] = position, now
 
     def move(self, pose: Pose) -> None:
         self._goal, self.moving, self._due_s = pose, True, None
@@ -58,7 +60,10 @@ class Joints:
                 )
             self.moving = False
             return
-        self.fault = ""
+        self.fault = self._controller_fault(now)
+        if self.fault:
+            self.moving = False
+            return
         self.pose = Pose(*(position for position, _ in reports))
         if not self.moving:
             return
@@ -68,8 +73,27 @@ class Joints:
         elif self._due_s is None or now > self._due_s + _RESEND_S:
             duration_s = max(math.degrees(left) / self._settings.speed_deg_s, _LEAST_MOVE_S)
             signs = zip(self._signs.items(), self._goal, strict=True)
-            self._send({name: sign * angle for (name, sign), angle in signs}, duration_s)
+            goal = {name: sign * angle for (name, sign), angle in signs}
+            held = {name: self._others[name][0] for name in self.controlled if name not in goal}
+            self._send(goal | held, duration_s)
             self._due_s = now + duration_s
+
+    def _controller_fault(self, now: float) -> str:
+        if self.controlled and not self._signs.keys() <= set(self.controlled):
+            return (
+                f"The controller of '{self._settings.trajectory_topic}' drives "
+                f"{', '.join(self.controlled)}. Set 'trajectory_topic' to one that drives "
+                f"{' and '.join(self._signs)}."
+            )
+        silent = [
+            name
+            for name in self.controlled
+            if name not in self._signs
+            and now - self._others.get(name, (0.0, -math.inf))[1] > _SILENCE_S
+        ]
+        if silent:
+            return f"`joint_states` does not report {', '.join(silent)}, which must be held still."
+        return ""
 
     def close(self) -> None:
         """The controller is not ours, and keeps its pose."""

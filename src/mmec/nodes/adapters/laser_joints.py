@@ -3,15 +3,18 @@
 import time
 from collections.abc import Mapping
 
+from rcl_interfaces.srv import GetParameters
 from rclpy.duration import Duration
 from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
+from rclpy.task import Future
 from sensor_msgs.msg import JointState
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from mmec.laser.head import Mount
 from mmec.laser.joints import Joints
 from mmec.laser.settings import LaserSettings
+from mmec.nodes.common.base import STEADY
 
 JOINT_NAMES = ["mmec_pan_joint", "mmec_tilt_joint"]
 
@@ -31,7 +34,28 @@ def connect_joints(node: Node, settings: LaserSettings) -> Joints:
 
     joints = Joints(settings, send)
     node.create_subscription(JointState, "joint_states", receive, qos_profile_sensor_data)
+    _follow_controller(node, publisher.topic_name.rpartition("/")[0], joints)
     return joints
+
+
+def _follow_controller(node: Node, controller: str, joints: Joints) -> None:
+    """A ros2_control controller is a node that is named like its topic, and lists its `joints`."""
+    client = node.create_client(GetParameters, f"{controller}/get_parameters")
+    asked: Future | None = None
+
+    def take(answer: Future) -> None:
+        for value in answer.result().values:
+            joints.controlled = list(value.string_array_value)
+
+    def ask() -> None:
+        nonlocal asked
+        if asked and not asked.done():
+            client.remove_pending_request(asked)
+        if client.service_is_ready():
+            asked = client.call_async(GetParameters.Request(names=["joints"]))
+            asked.add_done_callback(take)
+
+    node.create_timer(1.0, ask, clock=STEADY)
 
 
 def publish_joints(node: Node, mount: Mount) -> None:
