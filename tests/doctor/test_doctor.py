@@ -30,6 +30,7 @@ def doctor(tmp_path, capsys, monkeypatch):
 def test_a_set_up_that_works(doctor, tmp_path):
     with MaestroEmulator(tmp_path / "maestro") as board:
         status, found = doctor("voice:=true", "head:=maestro", f"port:={board.port}")
+    assert "Never sleep" in found.pop("head")
     assert status == 0 and all(text.startswith("ok") for text in found.values()), found
     assert {"ros", "models", "camera", "serial", "microphone"} <= found.keys()
     assert not any(board.positions) and not board.beam_changes

@@ -7,9 +7,11 @@ import serial
 from serial.tools.list_ports_common import ListPortInfo
 
 from mmec.geometry import Box
+from mmec.laser.heads import unseen_set_up
 from mmec.laser.kinematics import Pose
 from mmec.laser.maestro import command
 from mmec.laser.safety import Reason
+from mmec.laser.settings import LaserSettings
 from mmec.testing.laser_emulator import MaestroEmulator
 from support.laser_rig import JJRobotsEmulator, connected, real_bench
 
@@ -165,3 +167,14 @@ def test_messages_give_the_cause_the_fix_and_the_ports(tmp_path, board, monkeypa
     with monkeypatch.context() as patch:
         patch.setattr(os, "open", deny)
         assert "usermod -aG dialout" in fault_of(board.port)
+
+
+def test_advice_on_what_no_command_can_read():
+    def advice(**settings):
+        return unseen_set_up(LaserSettings(**settings))
+
+    assert advice(head="sim") == advice(head="joints") == ""
+    assert "Never sleep" in advice(head="maestro") and "Min and Max" not in advice(head="maestro")
+    wide = advice(head="maestro", pan_max_deg=80.0, invert_pan=True)
+    assert "pan limits need pulses from 700 to 1950" in wide and "tilt" not in wide
+    assert "Wi-Fi" in advice(head="jjrobots") and "sleep" in advice(head="jjrobots", beam_port="a")

@@ -22,6 +22,7 @@ from mmec.graph.description import Graph, describe
 from mmec.graph.nodes import parameters
 from mmec.laser import calibration, vision
 from mmec.laser.head import CONNECTING
+from mmec.laser.heads import unseen_set_up
 from mmec.laser.jjrobots import JJRobots
 from mmec.laser.maestro import Maestro
 from mmec.laser.settings import LaserSettings
@@ -68,6 +69,8 @@ def examine(arguments: Mapping[str, str]) -> Iterator[Finding]:
     else:
         yield _finding("camera", "pointing" in graph.nodes, lambda: _camera_topic(graph))
     yield _finding("serial", laser.head not in ("none", "sim"), lambda: _serial(laser))
+    if advice := unseen_set_up(laser):
+        yield Finding("head", "note", advice)
     if laser.camera == "fixed" and laser.head not in ("none", "sim"):
         yield _finding(
             "calibration", True, lambda: f"Error {calibration.load(laser).error_deg:.2f}°."
