@@ -164,3 +164,12 @@ def test_memory_does_not_grow_along_a_bag(tmp_path):
     used = [tracemalloc.get_traced_memory()[0] for _ in stream]
     tracemalloc.stop()
     assert len(used) > 140 and max(used[110:]) < max(used[60:100]) + 200_000
+
+
+def test_an_excerpt_judges_old_depth_by_the_pictures_before_it(tmp_path):
+    case = rgbd(PLAIN, depth=at(t4=raw(PLAIN[1])(START_S + 0.4)))
+    moved = render(shift=(-0.3, 0, 0), wall_px=-50)[0]
+    case.topics[COLOUR] = series([raw(PLAIN[0])] * 10 + [raw(moved)] * 2)
+    bag = write_bag(tmp_path / "bag", case.topics)
+    assert find_card(next(frames(bag, Excerpt(start_s=0.9)))) == pytest.approx(CARD, abs=0.012)
+    assert next(frames(bag, Excerpt(start_s=1.0))).depth is None

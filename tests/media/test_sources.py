@@ -1,3 +1,4 @@
+import re
 import shutil
 import struct
 from pathlib import Path
@@ -152,3 +153,15 @@ def test_a_device_frame_is_stamped_when_it_was_taken(monkeypatch, queued_s, age_
     monkeypatch.setattr(cv2, "VideoCapture", lambda *_: device)
     monkeypatch.setattr(video, "time", Mock(monotonic=lambda: 5e6, time=lambda: 100.0))
     assert next(video.read_device("mock", 64, 48, 10)).stamp_s == pytest.approx(100 - age_s)
+
+
+def test_a_damaged_stretch_of_a_bag_costs_only_its_own_frames(tmp_path, caplog):
+    stamps = [frame.stamp_s for frame in frames(BAG)]
+    data = bytearray(MCAP.read_bytes())
+    chunks = [match.start() for match in re.finditer(rb"\x28\xb5\x2f\xfd", data)]  # zstd's mark
+    data[chunks[len(chunks) // 2]] = 0
+    (tmp_path / "bag.mcap").write_bytes(data)
+    kept = [frame.stamp_s for frame in frames(tmp_path)]
+    assert set(kept) < set(stamps) and len(kept) > len(stamps) / 2
+    assert (kept[0], kept[-1]) == (stamps[0], stamps[-1])
+    assert sum("damaged part" in message for message in caplog.messages) == 1

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,6 +25,7 @@ _HISTORY_S = 2.0  # How far apart the stamps of depth and colour may be.
 _ALL_KEPT = 4  # Older depth than this many messages is thinned, to bound the memory.
 _THINNED_S = 0.2
 _TOGETHER_S = 0.04  # Unsynchronised sensors differ by up to a frame.
+_UNCHECKED_S = 0.1  # At most, where no picture shows what moved in between.
 _LATE_S = 0.3
 _MOVING_SHARE = 0.2  # With more of the picture changed, the camera itself has moved.
 _ALIGN = "Switch on the driver's aligned depth, or give the depth its camera_info and its tf."
@@ -67,8 +69,14 @@ class Assembler:
         """Decode a picture. `complete` adds the rest, once its companions have had time to come."""
         image = picture.decode()
         if self.topics.depth:
-            self._remember(picture.header_ns / 1e9, image)
+            small = thumbnail(image)
+            self._remember(picture.header_ns / 1e9, lambda: small)
         return Frame(image, stamp_s, frame_id=picture.frame_id, header_ns=picture.header_ns)
+
+    def pass_over(self, picture: Picture) -> None:
+        """A picture that makes no frame, but may tell whether old depth still holds."""
+        if self.topics.depth:
+            self._remember(picture.header_ns / 1e9, cache(lambda: thumbnail(picture.decode())))
 
     def lacks_depth(self, frame: Frame) -> bool:
         """Whether depth that fits the frame better may still come."""
@@ -107,6 +115,8 @@ class Assembler:
             root, pose = self._pose(frame)
             if root != frame.frame_id.lstrip("/"):
                 frame = replace(frame, pose=pose @ frame.rectification, pose_frame=root)
+        turns = self.upright.turns_for(frame.pose, frame.pose_frame)
+        frame = replace(frame, up_is_known=self.upright.is_known)
         if self.topics.depth:
             try:
                 if not frame.intrinsics:
@@ -115,7 +125,7 @@ class Assembler:
             except MmecError as error:
                 fault = f"No 3D points. {error}"
             self._report("depth", fault)
-        return frame.turned(self.upright.turns_for(frame.pose, frame.pose_frame))
+        return frame.turned(turns)
 
     def _pose(self, frame: Frame) -> tuple[str, Array]:
         root = self._tree.root(frame.frame_id)
@@ -130,12 +140,12 @@ class Assembler:
             )
         return decode_camera(info, size, rectified)
 
-    def _remember(self, stamp_s: float, image: Image) -> None:
+    def _remember(self, stamp_s: float, small: Callable[[], Image]) -> None:
         if self._thumbnails and stamp_s < self._thumbnails[-1].stamp_s - _HISTORY_S:
             self._thumbnails.clear()
         while self._thumbnails and self._thumbnails[0].stamp_s < stamp_s - 2 * _HISTORY_S:
             self._thumbnails.popleft()
-        self._thumbnails.append(_Stamped(stamp_s, thumbnail(image)))
+        self._thumbnails.append(_Stamped(stamp_s, small))
 
     def _with_depth(self, frame: Frame) -> tuple[Frame, str]:
         """All that can be checked without decoding the depth is checked now."""
@@ -201,9 +211,11 @@ class Assembler:
         cure = "Synchronise the driver's streams, or raise the depth's rate."
         before = [each for each in self._thumbnails if each.stamp_s <= depth_s + _TOGETHER_S]
         after = [each for each in self._thumbnails if each.stamp_s >= depth_s - _TOGETHER_S]
-        if gap_s > (_HISTORY_S if before and after else _LATE_S):
+        if gap_s > (_HISTORY_S if before and after else _UNCHECKED_S):
             raise InputError(f"{apart}. {cure}")
-        changed = changes(thumbnail(frame.image), [each.value for each in before[-1:] + after[:1]])
+        changed = changes(
+            thumbnail(frame.image), [each.value() for each in before[-1:] + after[:1]]
+        )
         if changed.mean() > _MOVING_SHARE:
             raise InputError(f"{apart}, and the view has moved. {cure}")
         worrying = gap_s > _LATE_S and changed.mean() > 0.002

@@ -1,7 +1,7 @@
 """The files of a ROS 2 or ROS 1 bag, and the messages in them."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache, lru_cache
 from pathlib import Path
@@ -16,6 +16,7 @@ from mmec.errors import InputError
 from mmec.media.mcap_repair import whole
 
 BAG_SUFFIXES = (".mcap", ".db3", ".bag")
+_FIRST_LEAP_NS = 10_000_000
 Part = rosbag1.Reader | rosbag2.Reader
 
 
@@ -63,9 +64,7 @@ def open_bag(path: Path) -> Iterator[list[Part]]:
             # A recorder that is killed just after a split leaves an empty last part.
             parts = [part for part in parts if part.stat().st_size] or parts
             readers: list[Part] = [
-                rosbag1.Reader(part)
-                if part.suffix == ".bag"
-                else rosbag2.Reader(stack.enter_context(whole(part)))
+                rosbag1.Reader(part) if part.suffix == ".bag" else rosbag2.Reader(whole(part))
                 for part in parts
             ]
             for reader in readers:
@@ -86,14 +85,27 @@ def topic_types(parts: list[Part]) -> dict[str, str]:
 def records(
     parts: list[Part],
     topics: Collection[str],
+    on_damage: Callable[[str], None],
     start_ns: int | None = None,
     stop_ns: int | None = None,
 ) -> Iterator[tuple[str, Record]]:
-    """The messages of these topics in order of time, each with its topic."""
+    """The messages of these topics in order of time, each with its topic.
+
+    After a damaged stretch of a file, reading goes on where it can.
+    """
     for part in parts:
-        if connections := [c for c in part.connections if _name(c) in topics]:
-            for entry in part.messages(connections, start_ns, stop_ns):
-                yield _name(entry[0]), Record(*entry, isinstance(part, rosbag1.Reader))
+        connections = [c for c in part.connections if _name(c) in topics]
+        from_ns, leap_ns = max(start_ns or 0, part.start_time), _FIRST_LEAP_NS
+        while connections and from_ns < min(stop_ns or part.end_time, part.end_time):
+            try:
+                for connection, stamp_ns, data in part.messages(connections, from_ns, stop_ns):
+                    from_ns, leap_ns = stamp_ns, _FIRST_LEAP_NS
+                    ros1 = isinstance(part, rosbag1.Reader)
+                    yield _name(connection), Record(connection, stamp_ns, data, ros1)
+                break
+            except Exception:
+                on_damage("Skipping a damaged part of the bag.")
+                from_ns, leap_ns = from_ns + leap_ns, leap_ns * 3 // 2
 
 
 def _name(connection: Connection) -> str:

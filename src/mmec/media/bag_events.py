@@ -3,8 +3,9 @@
 import logging
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from mmec.media.topics import NO_DEPTH, CameraTopics, find_image, find_topics
 from mmec.media.transforms import TransformTree
 
 _LOG = logging.getLogger("mmec")
+_WARNED: deque[tuple[Path, str]] = deque(maxlen=100)  # Parts of one bag are read many times.
 _WAIT_S = 1.0  # A frame's depth, camera_info and tf may be recorded this long after it.
 _WAITING_BYTES = 200_000_000
 _LEAD_S, _VIDEO_LEAD_S = 1.0, 10.0  # Read before an excerpt, for its depth, tf and key frame.
@@ -43,7 +45,6 @@ class _Reading:
     ) -> None:
         self._path, self._parts, self._excerpt, self._tree = path, parts, excerpt, tree
         self._origin_ns = min(part.start_time for part in parts)
-        self._warned: set[str] = set()
         types = topic_types(parts)
         topics = _camera_topics(types, excerpt)
         if excerpt.with_depth and topics.lack and any("depth" in topic for topic in types):
@@ -60,7 +61,7 @@ class _Reading:
 
     def events(self) -> Iterator[Event]:
         now_s = 0.0
-        for topic, record in records(self._parts, self._roles, self._lead_in()):
+        for topic, record in self._records(self._roles, self._lead_in()):
             now_s = (record.stamp_ns - self._origin_ns) / 1e9
             if now_s > self._excerpt.end_s and not self._waiting:
                 break
@@ -79,18 +80,23 @@ class _Reading:
         start_ns = self._origin_ns + round(self._excerpt.start_s * 1e9)
         lead_s = _LEAD_S
         for topic, role in self._roles.items():
-            found = records(self._parts, [topic])
+            found = self._records([topic])
             if role == "tf_static":
                 until_ns = start_ns + round(_WAIT_S * 1e9)
-                for _, record in records(self._parts, [topic], stop_ns=until_ns):
+                for _, record in self._records([topic], stop_ns=until_ns):
                     self._take(topic, record, 0.0)
             elif role in ("info", "depth_info"):
                 for _, record in islice(found, 1):
                     self._take(topic, record, 0.0)
             elif role == "image" and self._excerpt.start_s:
-                with suppress(InputError):
+                with suppress(InputError, StopIteration):
                     lead_s = _VIDEO_LEAD_S if video_codec(next(found)[1].message()) else lead_s
         return start_ns - round(lead_s * 1e9)
+
+    def _records(
+        self, topics: Collection[str], start_ns: int | None = None, stop_ns: int | None = None
+    ) -> Iterator[tuple[str, Record]]:
+        return records(self._parts, topics, partial(self._warn, "damage"), start_ns, stop_ns)
 
     def _take(self, topic: str, record: Record, now_s: float) -> None:
         role = self._roles[topic]
@@ -120,6 +126,8 @@ class _Reading:
         if self._is_wanted(now_s) and self._pace.admits(now_s):
             self._waiting.append(self._assembler.begin(picture, now_s))
             self._shown = True
+        elif now_s < self._excerpt.start_s:
+            self._assembler.pass_over(picture)
         self._stamps_s[picture.header_ns] = now_s
         if now_s - self._stamps_s[oldest := next(iter(self._stamps_s))] > _MAX_AGE_S:
             del self._stamps_s[oldest]
@@ -162,8 +170,8 @@ class _Reading:
 
     def _warn(self, _: str, message: str, once: str = "") -> None:
         kind = once or re.sub(r"[\d.]+", "", message)
-        if message and kind not in self._warned:
-            self._warned.add(kind)
+        if message and (self._path, kind) not in _WARNED:
+            _WARNED.append((self._path, kind))
             _LOG.warning("%s: %s", self._path, message)
 
 

@@ -68,5 +68,11 @@ def _open(path: Path, excerpt: Excerpt, tree: TransformTree) -> Iterator[Event]:
     if path.is_dir() or path.suffix in BAG_SUFFIXES:
         return read_bag(path, excerpt, tree)
     if is_photo(path):
-        return iter([Frame(decode_picture(path.read_bytes()), 0.0).turned(excerpt.turns or 0)])
+        return iter(
+            [
+                Frame(
+                    decode_picture(path.read_bytes()), 0.0, up_is_known=excerpt.turns is not None
+                ).turned(excerpt.turns or 0)
+            ]
+        )
     return read_video(path, excerpt)

@@ -33,7 +33,8 @@ class Frame:
     `depth` covers the same view, at any size: float32, in metres, 0 where unknown. `intrinsics`
     has the image's size. `pose` takes the view's points into `pose_frame`, the root of the tf tree.
     `header_ns` is the camera's own stamp, which tf goes by; in a bag, `stamp_s` is the recorder's.
-    `turns` and `rectification` are explained at `Mount`.
+    `turns` and `rectification` are explained at `Mount`. `up_is_known` says that the user or tf
+    chose the turns, and so nobody's posture should.
     """
 
     image: Image
@@ -45,6 +46,7 @@ class Frame:
     pose_frame: str = ""
     header_ns: int = 0
     turns: int = 0
+    up_is_known: bool = False
     rectification: Array = field(default_factory=lambda: np.eye(4))
 
     @property

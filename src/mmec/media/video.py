@@ -35,7 +35,8 @@ def read_video(path: Path, excerpt: Excerpt) -> Iterator[Frame]:
             if stamp_s > excerpt.end_s:
                 return
             if stamp_s >= excerpt.start_s and pace.admits(stamp_s):
-                yield Frame(capture.retrieve()[1], stamp_s).turned(excerpt.turns or 0)
+                frame = Frame(capture.retrieve()[1], stamp_s, up_is_known=excerpt.turns is not None)
+                yield frame.turned(excerpt.turns or 0)
     finally:
         capture.release()
 

@@ -62,8 +62,13 @@ class BodyFinder:
 
     def people(self, picture: Pyramid, within: Window, min_score: float) -> list[Window]:
         """A window for each person whose head is seen `within`, best first."""
+        return [window for _, window in self.scored(picture, within, min_score)]
+
+    def scored(
+        self, picture: Pyramid, within: Window, min_score: float
+    ) -> list[tuple[float, Window]]:
         found = self._people.detect(picture, within, min_score)
-        return [_window(*person.keypoints[:2]) for person in found]
+        return [(person.score, _window(*person.keypoints[:2])) for person in found]
 
     def read(self, picture: Pyramid, window: Window) -> Body:
         """The body in `window`. Its score is the probability that there is one."""
