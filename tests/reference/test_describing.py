@@ -59,7 +59,9 @@ def test_twins_in_one_place_get_a_true_phrase_that_is_not_unique(grounder):
 def test_a_unique_phrase_grounds_back_to_its_object(grounder, seed):
     rng = np.random.default_rng(seed)
     kinds = rng.choice(["cup", "bowl", "apple", "book"], 8), rng.choice(["red", "blue"], 8)
-    rows = list(zip(*kinds, rng.uniform(1, 2, 8), rng.uniform(-1, 1, 8), strict=True))
+    cells = np.divmod(rng.permutation(32)[:8], 8)  # No two stand in one another.
+    x, y = 0.25 * np.array(cells) + rng.uniform(0, 0.1, (2, 8)) + [[1], [-1]]
+    rows = list(zip(*kinds, x, y, strict=True))
     room, scene = describer(grounder, rows)
     unique = {i: said.text for i in range(8) if (said := room.describe(i)).unique}
     assert len(unique) >= 7
