@@ -15,6 +15,7 @@ Image = NDArray[Any]
 """A picture of shape (height, width, 3): uint8, in BGR order."""
 Point = tuple[float, float]
 
+_GRID_COLUMNS = 200
 _CONVERGED = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 100, 1e-6)
 
 
@@ -181,11 +182,14 @@ def _reach(camera: Intrinsics) -> float:
 
 @lru_cache(maxsize=4)
 def _ray_grid(camera: Intrinsics) -> Array:
-    pixels = np.indices((camera.width, camera.height)).T.reshape(-1, 2) + 0.5
+    """Interpolated in a coarser grid, which has a margin of one cell."""
+    step = camera.width // _GRID_COLUMNS + 1
+    columns, rows = camera.width // step + 3, camera.height // step + 3
+    pixels = (np.indices((columns, rows)).T.reshape(-1, 2) - 0.5) * step
     rays = camera.rays(pixels)
-    if camera.distortion:
-        rays[~(np.abs(camera.pixels(rays) - pixels).max(axis=1) < 1)] = np.nan
-    grid = rays.astype(np.float32).reshape(camera.height, camera.width, 3)
+    rays[~(np.abs(camera.pixels(rays) - pixels).max(axis=1) < 1)] = np.nan
+    coarse = rays.astype(np.float32).reshape(rows, columns, 3)
+    grid = cv2.resize(coarse, None, fx=step, fy=step)[step:, step:][: camera.height, : camera.width]
     grid.flags.writeable = False
     return grid
 

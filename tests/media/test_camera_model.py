@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -7,6 +9,7 @@ from std_msgs.msg import Header
 
 from mmec.geometry import Box, Intrinsics, transformed
 from mmec.media.camera_info import decode_camera
+from mmec.media.depth import register
 from mmec.media.mount import Upright
 from mmec.media.stream import Frame
 from mmec.media.transforms import pose_matrix
@@ -121,3 +124,22 @@ def test_tf_says_which_way_is_up_only_where_it_can_know():
     assert upright.turns_for(pose(0), "camera_link") == 3
     assert upright.turns_for(pose(90), "base_link") == 1
     assert upright.turns_for(pose(180, down=88), "base_link") == 1
+
+
+@pytest.mark.parametrize("lens", LENSES)
+def test_the_grid_of_a_large_picture_has_each_pixels_ray(lens):
+    large = camera(lens).resized(1283, 961)
+    pixels = np.array([(0, 0), (1282, 960), (640, 3), (333, 777)])
+    rays = large.ray_grid[pixels[:, 1], pixels[:, 0]]
+    assert large.pixels(rays) == pytest.approx(pixels + 0.5, abs=0.1)
+
+
+@pytest.mark.parametrize("lens", [(), BARREL])
+def test_registered_depth_hides_what_the_colour_camera_cannot_see(lens):
+    aside = pose_matrix((0.2, 0, 0, 0, 0, 0, 1))
+    depth = register(
+        render(shift=(-0.2, 0, 0))[1] / np.float32(1000), camera(()), aside, camera(lens)
+    )
+    frame = replace(card_frame(lens), depth=depth)
+    x, y = frame.intrinsics.project(CARD)
+    assert frame.points(Box(x, y, x, y).grown(7))[:, 2] == pytest.approx(1.5)

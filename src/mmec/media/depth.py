@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from mmec.geometry import Array, Image, Intrinsics, transformed
+from mmec.geometry import Array, Image, Intrinsics
 
 _THUMBNAIL_WIDTH = 160
 _CHANGE = 14  # Of 255: above a sensor's noise, once it is averaged into a thumbnail.
@@ -12,16 +12,19 @@ _COARSER = 0.8  # So that no cell of a near surface is missed, and shows what li
 
 def register(depth: Array, source: Intrinsics, transform: Array, target: Intrinsics) -> Array:
     """The depth that `source` measured, as `target` sees it. `transform` takes the points there."""
-    rays = source.ray_grid
-    known = (depth > 0) & (rays[..., 2] > 0)
-    points = transformed(transform.astype(np.float32), rays[known] * depth[known, None])
-    points = points[points[:, 2] > 0.01]
     scale = min(_COARSER * source.fx / target.fx, 1.0)
     width, height = max(round(target.width * scale), 1), max(round(target.height * scale), 1)
-    columns, rows = np.floor(target.resized(width, height).pixels(points)).astype(int).T
-    inside = (columns >= 0) & (columns < width) & (rows >= 0) & (rows < height)
+    target = target.resized(width, height)
+    if not target.distortion:
+        transform = target.matrix @ transform[:3]
+    cloud = cv2.multiply(source.ray_grid, cv2.merge([depth] * 3))
+    x, y, z = (each.ravel() for each in cv2.split(cv2.transform(cloud, transform[:3])))
+    known = (depth.ravel() > 0) & (z > 0.01)
+    x, y, z = x[known], y[known], z[known]
+    x, y = target.pixels(np.column_stack([x, y, z])).T if target.distortion else (x / z, y / z)
+    inside = (x >= 0) & (x < width) & (y >= 0) & (y < height)
     nearest = np.full(width * height, np.inf, np.float32)
-    np.minimum.at(nearest, (rows * width + columns)[inside], points[inside, 2])
+    np.minimum.at(nearest, y[inside].astype(int) * width + x[inside].astype(int), z[inside])
     return np.nan_to_num(nearest, posinf=0).reshape(height, width)
 
 
