@@ -1,4 +1,5 @@
 import os
+import pty
 import subprocess
 import sys
 import time
@@ -53,6 +54,33 @@ def test_a_fill_that_is_cut_off_leaves_nothing_behind():
 def test_two_processes_on_an_empty_cache_fill_it_once():
     outputs = sorted(process.communicate()[0] for process in [filler(1), filler(1)])
     assert outputs == ["2\n", "filling\n2\n"]
+
+
+def test_a_terminal_gets_one_line_for_all_processes_and_a_log_one_line_a_job(capfd):
+    code = "import sys, time; from mmec.runtime.cache import cached\n"
+    code += "cached(sys.argv[1], lambda _: sys.stdin.read(), f'downloading {sys.argv[1]}')"
+    screen, terminal = pty.openpty()
+    jobs = [
+        subprocess.Popen([sys.executable, "-c", code, name], stdin=subprocess.PIPE, stderr=terminal)
+        for name in "ab"
+    ]
+    drawn = b""
+    while b"and 1 more" not in drawn:
+        drawn += os.read(screen, 4096)
+    for job in jobs:
+        job.communicate()
+    drawn += os.read(screen, 4096)
+    assert b"First run: downloading" in drawn and b"\n" not in drawn
+    assert drawn.endswith(b"\x1b[K\r")
+    cached("c", lambda _: None, "downloading c")
+    assert capfd.readouterr().err == "First run: downloading c.\n"
+
+
+def test_a_cache_that_cannot_be_written_is_named(tmp_path, monkeypatch):
+    (tmp_path / "home").touch()
+    monkeypatch.setenv("MMEC_CACHE", str(tmp_path / "home" / "cache"))
+    with pytest.raises(ModelError, match="set MMEC_CACHE"):
+        cached("entry", lambda _: None)
 
 
 def test_without_a_network_the_message_says_how_to_bring_the_models(tmp_path):

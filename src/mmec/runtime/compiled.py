@@ -120,6 +120,6 @@ def _blob(core: Any, model: Model) -> Path:
 
     key = json.dumps([model.version, version, traits, _CONFIG])
     digest = hashlib.sha256(key.encode()).hexdigest()[:16]
-    entry = cached(f"native/{model.name}-{digest}", compile_into)
+    entry = cached(f"native/{model.name}-{digest}", compile_into, f"compiling {model.name}")
     prune(entry)
     return entry / "model.blob"

@@ -15,7 +15,8 @@ def model_folder(source: str) -> Path:
     folder = Path(source).expanduser()
     if folder.is_dir():
         return folder.resolve()
-    return cached(f"hub/{source.replace('/', '--')}", lambda target: _download(source, target))
+    entry = f"hub/{source.replace('/', '--')}"
+    return cached(entry, lambda target: _download(source, target), f"downloading {source}")
 
 
 def _download(name: str, target: Path) -> None:

@@ -21,14 +21,13 @@ NETWORKS = (
     *("face_detection_short_range", "face_detection_full_range_sparse"),
 )
 _WHEEL_SHA256 = "05dc4a9e593655a79558d05d6227d31018c2537a4bd3362b51e230cf22aecfe3"
-_STDERR = 2  # `sys.stderr` may be no file, as in a notebook.
 
 
 def network_file(name: str, folder: str = "") -> Path:
     """The `.tflite` file of one of `NETWORKS`, from `folder` or else from the wheel."""
-    path = (
-        Path(folder).expanduser() if folder else cached("mediapipe-2", _unpack)
-    ) / f"{name}.tflite"
+    job = "downloading MediaPipe's networks"
+    root = Path(folder).expanduser() if folder else cached("mediapipe-2", _unpack, job)
+    path = root / f"{name}.tflite"
     if not path.is_file():
         raise ModelError(f"The landmark network {path} is missing.")
     return path
@@ -42,9 +41,11 @@ def _unpack(target: Path) -> None:
     command = [sys.executable, "-m", "pip", "download", RELEASE, "--no-deps", "--dest", str(target)]
     # The networks are the same for every processor, and aarch64 has no wheel of this release.
     command += ["--only-binary=:all:", "--platform=manylinux_2_28_x86_64", "--python-version=3.11"]
-    if subprocess.run(command, stdout=_STDERR, check=False).returncode:
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    if result.returncode:
         raise ModelError(
-            f"Could not download {RELEASE}, which holds the hand and body networks. Without a "
+            f"Could not download {RELEASE}, which holds the hand and body networks:\n"
+            f"{result.stderr[-500:]}Without a "
             f"network, run `mmec demo` on a machine that has one and copy its {target.parent} here."
         )
     wheel = next(target.glob("*.whl"))

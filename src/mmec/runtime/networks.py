@@ -81,7 +81,6 @@ def _exported(recipe: Recipe) -> Model:
         digest.update(file.read_bytes())
 
     def export(target: Path) -> Path:
-        print(f"Compiling {function} of {recipe.source}; this happens once.", file=sys.stderr)
         command = [sys.executable, "-m", "mmec.runtime.export", json.dumps(asdict(recipe))]
         result = subprocess.run([*command, target], capture_output=True, text=True, check=False)
         if result.returncode:

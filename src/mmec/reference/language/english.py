@@ -15,7 +15,11 @@ _SHA256 = "27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121"
 
 def load_parser(folder: str = "") -> Callable[[list[str]], Any]:
     """A function from words to their parsed `Doc`. Without a `folder`, download the model."""
-    root = Path(folder).expanduser() if folder else cached("spacy", _download)
+    root = (
+        Path(folder).expanduser()
+        if folder
+        else cached("spacy", _download, "downloading the English parser")
+    )
     config = next(root.glob("**/config.cfg"), None)
     if config is None:
         raise ModelError(f"{root} holds no spaCy pipeline.")
