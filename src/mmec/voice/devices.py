@@ -1,11 +1,13 @@
 """The microphone and the loudspeaker, each through a program of the system."""
 
 import math
+import os
 import shlex
 import shutil
 import subprocess
 import time
 from collections.abc import Iterator
+from subprocess import PIPE
 
 import numpy as np
 
@@ -22,12 +24,21 @@ def read_microphone(device: str) -> Iterator[Array]:
     """Chunks of sound from an ALSA device, until it fails."""
     if not shutil.which("arecord"):
         raise InputError("A microphone needs arecord. Run `sudo apt install alsa-utils`.")
-    command = ["arecord", "-q", f"--device={device}", "-t", "raw", "-f", "S16_LE", "-c", "1"]
+    # arecord settles for the nearest rate that a card has. ALSA's `plug` converts it.
+    name = f"plug:'{device}'" if ":" in device and not device.startswith("plug") else device
+    command = ["arecord", f"--device={name}", "-t", "raw", "-f", "S16_LE", "-c", "1"]
     command += [f"--rate={RATE_HZ}", f"--period-size={CHUNK}"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        assert process.stdout
+    english = os.environ | {"LC_ALL": "C"}
+    with subprocess.Popen(command, stdout=PIPE, stderr=PIPE, env=english) as process:
+        assert process.stdout and process.stderr
+        os.set_blocking(process.stderr.fileno(), False)
         try:
             while len(data := process.stdout.read(2 * CHUNK)) == 2 * CHUNK:
+                if b"rate is not accurate" in (process.stderr.read() or b""):
+                    raise InputError(
+                        f"The microphone '{device}' cannot record at {RATE_HZ} Hz. "
+                        f"Give microphone:=plug:{device}, which converts."
+                    )
                 yield np.frombuffer(data, "<i2").astype(np.float32) / 32768
         finally:
             process.kill()
