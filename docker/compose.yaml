@@ -2,15 +2,17 @@
 # MMEC_ARGS holds the launch arguments, such as "source:=topic image:=/camera/color/image_raw".
 x-mmec: &mmec
   command: ros2 launch mmec laser_robot.launch.py ${MMEC_ARGS:-}
-  # ROS discovery, and frames through shared memory, need the host's network and IPC.
-  network_mode: host
-  ipc: host
+  network_mode: host # for ROS's discovery
+  environment: [ROS_DOMAIN_ID, ROS_STATIC_PEERS, ROS_DISCOVERY_SERVER]
   init: true
   stop_signal: SIGINT
   volumes:
     - models:/home/ubuntu/.cache/mmec
     - objects:/home/ubuntu/.local/share/mmec
-  # devices: [/dev/video0, /dev/ttyACM0]
+    - calibration:/home/ubuntu/.config/mmec
+    - recordings:/home/ubuntu/recordings # for record:=/home/ubuntu/recordings
+  # The camera, the head's port and the sound cards. Docker refuses a device that is not there.
+  devices: ["${MMEC_CAMERA:-/dev/null}", "${MMEC_PORT:-/dev/zero}", "${MMEC_SOUND:-/dev/full}"]
 
 services:
   cpu:
@@ -28,3 +30,5 @@ services:
 volumes:
   models:
   objects:
+  calibration:
+  recordings:
