@@ -1,7 +1,14 @@
 cmake_minimum_required(VERSION 3.20)
 project(mmec C CXX)
 
-set(MMEC_PYTHON "/usr/bin/env python3" CACHE STRING "The Python that has mmec's dependencies")
+set(MMEC_PYTHON "" CACHE STRING "The Python that has mmec's dependencies; by default .venv's")
+if(MMEC_PYTHON)
+  set(python ${MMEC_PYTHON})
+elseif(NOT SKBUILD AND EXISTS ${PROJECT_SOURCE_DIR}/.venv/.colcon)
+  set(python ${PROJECT_SOURCE_DIR}/.venv/bin/python)
+else()
+  set(python "/usr/bin/env python3")
+endif()
 
 if(SKBUILD)
   include(cmake/pip_build.cmake)

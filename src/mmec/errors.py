@@ -1,5 +1,6 @@
 """The errors that mmec reports to its user, without a traceback."""
 
+import sys
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -23,6 +24,14 @@ class SettingError(MmecError):
 
 class ModelError(MmecError):
     """A model that cannot be downloaded, compiled or run."""
+
+
+def missing_library(error: ImportError) -> MmecError:
+    """A plain `colcon build` installs mmec without the libraries that its nodes need."""
+    return MmecError(
+        f"{sys.executable} cannot import what mmec needs: {error}. Run `make install` in mmec's "
+        "folder. With ROS sourced, then source the install/setup.bash there."
+    )
 
 
 def resembles(name: str, known: Iterable[str]) -> bool:

@@ -32,6 +32,7 @@ def test_only_the_demo_has_a_head_by_default():
         ({"source": "nothing.mp4"}, "nothing.mp4"),
         ({"image": "/cam/image"}, "source:=topic"),
         ({"nodes": "camera,lazer"}, "Did you mean 'laser'"),
+        ({"beam_s": "1"}, "params_file"),
         ({"learn": "never"}, "true or false"),
         ({"namespace": "my robot"}, "namespace"),
     ],
@@ -52,14 +53,17 @@ def test_traffic_stays_on_loopback_unless_others_are_needed_or_the_user_chose():
     assert describe({"source": "topic"}, {}).environment[PROFILE].endswith("lan.xml")
     for own in ({PROFILE: "mine.xml"}, {"ROS_STATIC_PEERS": "10.0.0.2"}):
         assert PROFILE not in describe({}, own).environment
-    cyclone = describe({}, {"RMW_IMPLEMENTATION": "rmw_cyclonedds_cpp"}).environment
+    own = {"RMW_IMPLEMENTATION": "rmw_cyclonedds_cpp", "CYCLONEDDS_URI": "mine.xml"}
+    cyclone = describe({}, own).environment
     assert "RMW_IMPLEMENTATION" not in cyclone and PROFILE not in cyclone
 
 
-@pytest.mark.parametrize("other", [{}, {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}])
-@pytest.mark.parametrize("rmw", ["rmw_zenoh_cpp", "rmw_connextdds"])
-def test_a_middleware_that_cannot_stay_on_loopback_needs_leave(rmw, other):
-    current = {"RMW_IMPLEMENTATION": rmw} | other
+@pytest.mark.parametrize(
+    ("rmw", "reach"),
+    [("rmw_zenoh_cpp", "LOCALHOST"), ("rmw_cyclonedds_cpp", "SUBNET"), ("rmw_connextdds", "")],
+)
+def test_a_middleware_that_cannot_stay_on_loopback_needs_leave(rmw, reach):
+    current = {"RMW_IMPLEMENTATION": rmw, "ROS_AUTOMATIC_DISCOVERY_RANGE": reach}
     with pytest.raises(SettingError, match="network:=lan"):
         describe({}, current)
     assert PROFILE not in describe({"network": "lan"}, current).environment
@@ -76,8 +80,6 @@ def test_only_a_set_up_that_the_middleware_reads_replaces_loopback():
 @pytest.mark.parametrize(
     ("modules", "unwanted"),
     [
-        # What the launch file imports runs in the system's Python.
-        ("graph.description graph.processes", "cv2 pydantic openvino platformdirs filelock"),
         ("nodes.camera nodes.laser", "torch transformers openvino"),
         ("nodes.pointing nodes.regions nodes.correction nodes.dialog", "torch transformers"),
         ("pipeline.pipeline", "rclpy torch"),

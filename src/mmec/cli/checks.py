@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import socket
 import subprocess
 import sys
@@ -19,6 +18,7 @@ from serial.tools import list_ports
 from mmec.console.settings import ConsoleSettings
 from mmec.errors import MmecError
 from mmec.graph.description import Graph, describe
+from mmec.graph.environment import free_bytes
 from mmec.graph.nodes import parameters
 from mmec.laser import calibration, vision
 from mmec.laser.head import CONNECTING
@@ -115,9 +115,7 @@ def _models(graph: Graph) -> str:
     missing = sorted(name for name in names - present if not Path(name).expanduser().is_dir())
     if not missing:
         return f"All {len(names)} are on this machine. The cache is {cache}."
-    folder = next(each for each in (cache, *cache.absolute().parents) if each.exists())
-    writable = folder.is_dir() and os.access(folder, os.W_OK)
-    if not writable or shutil.disk_usage(folder).free < _MODELS_GB << 30:
+    if free_bytes(cache) < _MODELS_GB << 30:
         raise MmecError(
             f"The models need {_MODELS_GB} GB in {cache}, which is full or cannot be written. "
             "Set MMEC_CACHE to another folder."

@@ -9,7 +9,7 @@ import signal
 import sys
 from importlib import import_module
 
-from mmec.errors import MmecError
+from mmec.errors import MmecError, missing_library
 
 COMMANDS = {
     "demo": "run the whole graph on the bundled bag, with the simulated head",
@@ -46,6 +46,9 @@ def main(argv: list[str] | None = None) -> int:
         return int(args.run(args))
     except MmecError as error:
         print(f"mmec: {error}", file=sys.stderr)
+        return 1
+    except ImportError as error:
+        print(f"mmec: {missing_library(error)}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

@@ -60,6 +60,8 @@ class Graph:
 def describe(arguments: Mapping[str, str], current: Mapping[str, str] = os.environ) -> Graph:
     """Check everything that can be checked before a node starts."""
     for name in arguments.keys() - ARGUMENTS.keys():
+        if any(name in parameters(node) for node in NODES):
+            raise SettingError(f"'{name}' is no launch argument. Set it in a `params_file`.")
         raise unknown_name("launch argument", name, ARGUMENTS)
     given = {name: value for name, value in arguments.items() if value}
     namespace = given.pop("namespace", "").strip("/")

@@ -17,7 +17,7 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.signals import SignalHandlerOptions
 
-from mmec.errors import EXIT_REFUSED, MmecError
+from mmec.errors import EXIT_REFUSED, MmecError, missing_library
 from mmec.graph.nodes import NODES, parameters
 from mmec.graph.shared_memory import reclaim
 from mmec.nodes.common.health import health
@@ -58,7 +58,7 @@ def run(
         for number in _STOP_SIGNALS:
             signal.signal(number, on_signal)
         reclaim()
-        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+        _start_ros()
         node = make_node()
         if node.get_name() in NODES:
             refuse_misspelt(node, list(parameters(node.get_name())))
@@ -79,9 +79,21 @@ def run(
         os._exit(status)
 
 
+def _start_ros() -> None:
+    try:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:  # Bad arguments, or a log folder that cannot be written.
+        raise MmecError(
+            f"ROS does not start: {error}\nWith a read-only home, set ROS_LOG_DIR."
+        ) from error
+
+
 def _report(error: BaseException | None) -> int:
     if isinstance(error, MmecError):
         print(f"mmec: {error}", file=sys.stderr, flush=True)
+        return EXIT_REFUSED
+    if isinstance(error, ImportError):  # Some libraries are imported only as a model loads.
+        print(f"mmec: {missing_library(error)}", file=sys.stderr, flush=True)
         return EXIT_REFUSED
     traceback.print_exception(error)
     return 1
@@ -132,6 +144,12 @@ class ModelNode(LifecycleNode):
         self.unload()
         gc.collect()  # Models may sit in reference cycles.
         health(self).fault("lifecycle", "Deactivated.")
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_shutdown(self, state: LifecycleState) -> TransitionCallbackReturn:
+        if state.label == "active":
+            self.on_deactivate(state)
+        health(self).fault("lifecycle", "Shut down.")
         return TransitionCallbackReturn.SUCCESS
 
 
