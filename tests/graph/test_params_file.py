@@ -110,6 +110,10 @@ def test_a_whole_robots_file_is_taken_with_a_note_on_the_rest(saved):
     assert all(name in result.notes[0] for name in ("robot_name", "camera_node", "/r2/laser"))
 
 
+def test_an_empty_file_gets_a_note(saved):
+    assert "sets nothing" in graph(saved("")).notes[0]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_parameters_as_editors_save_them(saved, encoding):
     text = "\n" + section("/**", "", "timeout_s: 1e1", "head: maestro", "pan_max_deg: 030")

@@ -117,11 +117,13 @@ class _Reader:
         self._refuse_overridden(seen.values())
         if self._others and not self._set:
             raise SettingError(f"It sets nothing for any of mmec's nodes: {', '.join(NODES)}.")
-        params = Params()
+        params = Params(notes=("It sets nothing.",) * (not self._set))
         for (node, name), (_, entry) in self._set.items():
             params.values[node][name] = _value(node, entry)
         others = ", ".join(self._others[:20]) + ", …" * (len(self._others) > 20)
-        return replace(params, notes=(f"mmec leaves to other nodes {others}.",) if others else ())
+        return (
+            replace(params, notes=(f"mmec leaves to other nodes {others}.",)) if others else params
+        )
 
     def _selects(self, section: Section, node: str) -> bool:
         """A bare node name stands for that node in any namespace."""

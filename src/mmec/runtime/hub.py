@@ -16,7 +16,7 @@ def model_folder(source: str) -> Path:
     if folder.is_dir():
         return folder.resolve()
     entry = f"hub/{source.replace('/', '--')}"
-    return cached(entry, lambda target: _download(source, target), f"downloading {source}")
+    return cached(entry, lambda target: _download(source, target), f"downloading {folder.name}")
 
 
 def _download(name: str, target: Path) -> None:

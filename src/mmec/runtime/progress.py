@@ -25,7 +25,7 @@ def shown(job: str, target: Path, board: Path) -> Iterator[None]:
         yield
         return
     board.mkdir(exist_ok=True)
-    own, done = board / f"{os.getpid()}-{threading.get_ident()}", threading.Event()
+    own, done = board / f"{time.time_ns()}-{os.getpid()}.job", threading.Event()
 
     def report() -> None:
         began_s = time.monotonic()
@@ -33,7 +33,9 @@ def shown(job: str, target: Path, board: Path) -> Iterator[None]:
             with suppress(OSError):  # Files come and go.
                 size = sum(file.stat().st_size for file in target.rglob("*")) // 1_000_000
                 extent = f"{size} MB" if size else f"{time.monotonic() - began_s:.0f} s"
-                own.write_text(f"{job} ({extent})", encoding="utf-8")
+                draft = own.with_suffix(".new")  # Another job must not read half of it.
+                draft.write_text(f"{job} ({extent})", encoding="utf-8")
+                draft.replace(own)
                 _draw(board)
 
     reporter = threading.Thread(target=report, daemon=True)
@@ -49,8 +51,8 @@ def shown(job: str, target: Path, board: Path) -> Iterator[None]:
 
 
 def _draw(board: Path) -> None:
-    live = [file for file in board.iterdir() if time.time() - file.stat().st_mtime < _STALE_S]
-    jobs = [text for file in sorted(live) if (text := file.read_text(encoding="utf-8"))]
+    live = [file for file in board.glob("*.job") if time.time() - file.stat().st_mtime < _STALE_S]
+    jobs = [file.read_text(encoding="utf-8") for file in sorted(live)]
     line = f"First run: {jobs[0]}" if jobs else ""
     line += f", and {len(jobs) - 1} more" * (len(jobs) > 1)
     width = os.get_terminal_size(_STDERR).columns or 80
