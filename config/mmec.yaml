@@ -68,10 +68,14 @@
     feature_model: "google/siglip-base-patch16-224"
     # The side of SAM's input: a multiple of 32. (256 to 1024)
     sam_px: 512
-    # Points in the fan at which SAM is prompted. (1 to 256)
-    prompts: 20
-    # The detector whose boxes join SAM's own proposals. (detr, ultralytics, detectron2, none)
-    detector: "detr"
+    # OWL-ViT B/32: a hub name or a folder.
+    owl_model: "google/owlvit-base-patch32"
+    # Boxes near the ray that SAM outlines. (1 to 256)
+    prompts: 12
+    # A ranker.json from mmec train --model ranker. Empty: the shipped one.
+    ranker_weights: ""
+    # A further detector, whose boxes join those of OWL-ViT. (none, detr, ultralytics, detectron2)
+    detector: "none"
     # The detector's weights. Empty: the pretrained DETR.
     detector_weights: ""
     # The .yaml file of a detectron2 model.

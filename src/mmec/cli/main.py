@@ -21,7 +21,7 @@ COMMANDS = {
     "label": "label recordings, and mend their labels, in the browser",
     "eval": "measure accuracy on labelled photos, videos and bags",
     "simulate": "write bags of people pointing, with exact ground truth",
-    "train": "train the correction model, or the state machine",
+    "train": "train the correction model, the state machine or the ranker",
     "calibrate": "calibrate a laser head to a fixed camera",
     "doctor": "check the camera, models, ROS, serial ports and microphone",
     "bench": "time mmec on this machine",

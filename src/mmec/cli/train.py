@@ -1,4 +1,4 @@
-"""`mmec train`: train the correction model, or the state machine."""
+"""`mmec train`: train the correction model, the state machine or the ranker."""
 
 import argparse
 import json
@@ -15,7 +15,10 @@ from mmec.training.settings import TrainingSettings
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("out", type=Path, metavar="OUT", help="the run's folder; a stopped run goes on from it")
-    add("--model", choices=["correction", "reference"], default="correction")
+    add("--model", choices=["correction", "reference", "ranker"], default="correction")
+    add("--cases", type=Path, nargs="+", metavar="CASES.jsonl", help="ranker: fit it to these")
+    add("--objects", type=Path, metavar="FOLDER", help="ranker: meshes for the simulated rooms")
+    add("--rooms", type=int, default=150, metavar="N", help="ranker: simulated rooms of each kind")
     add("--language", type=Path, help="the folder of human-written sentences")
     add(
         "--photos",
@@ -47,6 +50,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.model == "ranker":
+        return _ranker(args)
+    if args.cases:
+        raise SettingError("--cases goes with --model ranker.")
     if args.model == "reference":
         from mmec.reference.reasoning.training import run as train_machine
 
@@ -71,4 +78,31 @@ def run(args: argparse.Namespace) -> int:
         for name, share in figures.items():
             print(f"{group:20} {name:45} {share:7.1%}")
     print(f"The weights are in {training.weights}.")
+    return 0
+
+
+def _ranker(args: argparse.Namespace) -> int:
+    from mmec.fitting.eyes import Eyes
+
+    if args.rooms < 2:
+        raise SettingError("--rooms must be at least 2.")
+    args.out.mkdir(parents=True, exist_ok=True)
+    eyes = Eyes(RuntimeSettings(args.device))
+    if args.cases:
+        from mmec.fitting import from_cases
+
+        weights, report = from_cases.run(args.cases, eyes)
+    else:
+        from mmec.fitting import from_rooms  # It needs the simulator's libraries.
+
+        weights, report = from_rooms.run(args.out, args.objects, args.rooms, eyes)
+    path = args.out / "ranker.json"
+    path.write_text(weights.model_dump_json(indent=1) + "\n")
+    if args.json:
+        print(json.dumps({"weights": str(path), **report}))
+        return 0
+    print(f"{'':14}" + "".join(f"{name:>16}" for name in next(iter(report.values()))))
+    for name, counts in report.items():
+        print(f"{name:14}" + "".join(f"{count:16}" for count in counts.values()))
+    print(f"The weights are in {path}.")
     return 0

@@ -13,7 +13,7 @@ from mmec.pointing.hands import INDEX, MIDDLE, WRIST, Hand
 from mmec.pointing.skeleton import joints, limbs
 
 _FINGER_RAD, _PALM_RAD, _EYE_RAD, _SHOULDER_RAD = np.radians([13, 35, 10, 20])
-_HAND_M = 0.17
+HAND_M = 0.17
 _UNKNOWN = np.zeros(2)
 
 
@@ -37,7 +37,7 @@ def _gesture(arm: Arm, finger_only: bool, parts: Array) -> Gesture:
     if limb:
         if not hand:
             tip, hand_px = limb.joint(INDEX_KNUCKLES), 0.0
-        hand_px = max(hand_px, _HAND_M * limb.body.scale)
+        hand_px = max(hand_px, HAND_M * limb.body.scale)
         eye, shoulder = _body_rays(limb, tip, finger)
         person += _on_body(limb)
     rays = [finger] if finger_only else [finger, palm, eye, shoulder]

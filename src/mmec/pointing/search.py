@@ -16,6 +16,7 @@ MAX_BODIES = 3
 MAX_HANDS = 4
 MIN_SCORE = 0.5
 _MIN_DETECTION = 0.3  # Low, since the landmark network then checks each detection.
+_CLOSE_UP = 0.16  # A hand that spans this much of the picture leaves no room for a body.
 Part = TypeVar("Part", Hand, Body)
 
 
@@ -37,10 +38,29 @@ class Search:
         if not hands:
             for window in closer_windows(picture):
                 hands += self.new_hands(picture, window, hands)
-        sighting = Sighting(bodies, hands)
+        sighting = self.with_pointers_body(picture, Sighting(bodies, hands))
         if any(arm.hand and (arm.limb or pointing_score(arm) > POINTING) for arm in arms(sighting)):
             return sighting
         return self._wearers_hand(picture, sighting)
+
+    def with_pointers_body(self, picture: Pyramid, known: Sighting) -> Sighting:
+        """Look behind a pointing hand for its body, which is often misread beside another."""
+        lone = (arm for arm in arms(known) if not arm.limb and pointing_score(arm) > POINTING)
+        hand = next((arm.hand for arm in lone), None)
+        if not hand or hand.span > _CLOSE_UP * picture.size.max():
+            return known
+        for window in self._windows_behind(picture, hand):
+            body = self.bodies.read(picture, self.bodies.read(picture, window).window)
+            if any(arm.hand and arm.limb for arm in arms(Sighting((body,), (hand,)))):
+                return Sighting(distinct([body, *known.bodies])[:MAX_BODIES], known.hands)
+        return known
+
+    def _windows_behind(self, picture: Pyramid, hand: Hand) -> Iterator[Window]:
+        wrist = hand.points[WRIST]
+        back = hand.span * unit(wrist - hand.points[INDEX][0])
+        yield Window.upright(wrist + np.array([2.5 * back[0], 2 * hand.span]), 13 * hand.span)
+        head = Window.upright(wrist + 2 * back - (0, hand.span), 7 * hand.span)
+        yield from self.bodies.people(picture, head, 0.2)[:2]
 
     def _wearers_hand(self, picture: Pyramid, known: Sighting) -> Sighting:
         """A last look, for a hand that points into the picture from below.

@@ -93,6 +93,8 @@ class Tracker:
         if handless and turn % 5:
             limb = handless[turn % len(handless)]
             hands += search.hand_of(picture, limb.body, limb.side, hands)
+        elif turn % 5 == 2 and bodies and hands:
+            return search.with_pointers_body(picture, Sighting(bodies, hands))
         elif not (bodies and hands) or turn % 5 == 0:
             # Bodies and hands take turns, and so do the whole picture and its closer views.
             closer = list(closer_windows(picture))

@@ -30,25 +30,11 @@ def recipes(source: str, side_px: int) -> tuple[Recipe, Recipe]:
 
 
 @dataclass(frozen=True, eq=False)
-class View:
-    """An encoded `area` of a picture. Its masks are square grids stretched over that area."""
+class Grid:
+    """A square of `cells` by `cells`, stretched over an `area` of a picture."""
 
     area: Box
-    maps: list[Array]
-    decoder: Network
-
-    @property
-    def cells(self) -> int:
-        """Cells along a mask's side."""
-        return 4 * len(self.maps[0])
-
-    @cached_property
-    def looks(self) -> Array:
-        """A unit vector for each cell of a coarser grid. Cells of one thing lie close together."""
-        features = self.maps[2][:, :, 0]
-        features = features - features.mean(axis=(0, 1))
-        looks: Array = features / (np.linalg.norm(features, axis=2, keepdims=True) + 1e-9)
-        return looks
+    cells: int
 
     @property
     def cell_px(self) -> Array:
@@ -65,6 +51,22 @@ class View:
     def grid(self, cells: int) -> Array:
         """The centres of a square grid's cells, in pixels: shape (cells, cells, 2)."""
         return self.to_picture((np.indices((cells, cells)).T + 0.5) * self.cells / cells)
+
+
+@dataclass(frozen=True, eq=False)
+class View(Grid):
+    """An encoded area of a picture. Its masks lie on its grid."""
+
+    maps: list[Array]
+    decoder: Network
+
+    @cached_property
+    def looks(self) -> Array:
+        """A unit vector for each cell of a coarser grid. Cells of one thing lie close together."""
+        features = self.maps[2][:, :, 0]
+        features = features - features.mean(axis=(0, 1))
+        looks: Array = features / (np.linalg.norm(features, axis=2, keepdims=True) + 1e-9)
+        return looks
 
     def decode(self, points: Array, labels: Array) -> list[Array]:
         """Three masks for each prompt. `points` is (prompts, points in each, 2), in pixels.
@@ -90,4 +92,5 @@ class Sam:
         patch = area.cut(image)
         method = cv2.INTER_AREA if min(patch.shape[:2]) > self._side_px else cv2.INTER_LINEAR
         square = cv2.resize(patch, (self._side_px,) * 2, interpolation=method)
-        return View(Box(*area.rounded()), self._encoder(square[None]), self._decoder)
+        cells = self._side_px // MASK_STRIDE
+        return View(Box(*area.rounded()), cells, self._encoder(square[None]), self._decoder)

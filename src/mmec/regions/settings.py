@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from mmec.runtime.pretrained import SAM, SIGLIP
+from mmec.runtime.pretrained import OWL, SAM, SIGLIP
 from mmec.settings import Settings, setting
 
 
@@ -11,13 +11,15 @@ class RegionSettings(Settings):
     sam_model: str = setting(SAM, "SAM 2.1: a hub name or a folder.")
     feature_model: str = setting(SIGLIP, "SigLIP: a hub name or a folder.")
     sam_px: int = setting(512, "The side of SAM's input: a multiple of 32.", within=(256, 1024))
-    prompts: int = setting(
-        20, "Points in the fan at which SAM is prompted.", within=(1, 256), live=True
+    owl_model: str = setting(OWL, "OWL-ViT B/32: a hub name or a folder.")
+    prompts: int = setting(12, "Boxes near the ray that SAM outlines.", within=(1, 256), live=True)
+    ranker_weights: str = setting(
+        "", "A `ranker.json` from `mmec train --model ranker`. Empty: the shipped one."
     )
     detector: str = setting(
-        "detr",
-        "The detector whose boxes join SAM's own proposals.",
-        choices=("detr", "ultralytics", "detectron2", "none"),
+        "none",
+        "A further detector, whose boxes join those of OWL-ViT.",
+        choices=("none", "detr", "ultralytics", "detectron2"),
     )
     detector_weights: str = setting("", "The detector's weights. Empty: the pretrained DETR.")
     detector_config: str = setting("", "The `.yaml` file of a detectron2 model.")

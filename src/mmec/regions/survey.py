@@ -1,26 +1,27 @@
-"""Every object in a picture: SAM's masks for prompts spread over all that looks different."""
+"""Every object in a picture: the detectors' boxes, as SAM outlines them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
-import cv2
 import numpy as np
 
-from mmec.geometry import Array, Box, Image
-from mmec.regions.detectors import Detection, Detector
-from mmec.regions.proposals import Proposal, masks_to_proposals, shrunk
+from mmec.geometry import Array, Box, Image, sigmoid
+from mmec.regions import wholeness
+from mmec.regions.detectors import Detector, things_among
+from mmec.regions.people import people_mask, without_people
+from mmec.regions.proposals import Proposal, from_detections, outlined
 from mmec.regions.region import Region
-from mmec.regions.sam import BOX_END, BOX_START, FOREGROUND, Sam, View
+from mmec.regions.sam import Sam, View
+from mmec.regions.weights import Weights, weighed
 from mmec.runtime.priority import Priority
 
-PROMPTS = 40
 MAX_SEGMENTS = 22
-_BATCH = 4
-_SMALL_PROMPTS, _LEAST_CONTRAST = 10, 35
 TWIN_IOU = 0.7
+_PROMPTS, _BATCH = 36, 4
 _MIN_OBJECTNESS = 0.12
-_MIN_DETECTION = 0.4
-_GUESSED = 0.6  # The objectness of a box that only the detector found.
+_FILLS_IOU = 0.4
+_GUESSED = 0.4  # The objectness of a box that only the detector found.
 
 
 class Surveyor:
@@ -28,6 +29,7 @@ class Surveyor:
 
     def __init__(self, sam: Sam, detector: Detector, priority: Priority | None = None) -> None:
         self._sam, self._detector, self._priority = sam, detector, priority or Priority()
+        self._weights = Weights.load()
         self._last: tuple[Image, View] | None = None
 
     def survey(self, image: Image, changed: Array | None = None) -> list[Region]:
@@ -37,26 +39,34 @@ class Surveyor:
         """
         view = self._view(image)
         detections = self._priority.last(lambda: self._detector(image, survey=True))
-        detections.sort(key=lambda each: -each.score)
-        proposals = self._explore(view, changed)
-        proposals += self._small_things(view, image, proposals, changed)
-        wanted = [each.box for each in detections if each.score > _MIN_DETECTION]
-        for box in [box for box in wanted if touches(changed, box, image)][:MAX_SEGMENTS]:
-            if all(box.iou(each.box) < TWIN_IOU or each.quality < 0.5 for each in proposals):
-                proposals += self._in_box(view, box)
-        segments = _whole_objects(proposals, detections)
-        return segments + _overlooked(detections, segments)
+        things = [each for each in things_among(detections) if touches(changed, each.box, image)]
+        people = self._priority.last(lambda: people_mask(view, detections, None))
+        proposals: list[Proposal] = []
+        for start in range(0, min(len(things), _PROMPTS), _BATCH):
+            proposals += self._priority.last(
+                partial(from_detections, view, things[start : start + _BATCH])
+            )
+        if not (proposals := without_people(proposals, view, people, detections)):
+            return []
+        cues = wholeness.cues(image, view, proposals, detections)
+        objectness = sigmoid(weighed(self._weights.whole, cues))
+        kept: list[Proposal] = []
+        segments: list[Region] = []
+        for index in np.argsort(-objectness)[: np.count_nonzero(objectness > _MIN_OBJECTNESS)]:
+            new, whole = proposals[index], float(objectness[index])
+            if len(kept) < MAX_SEGMENTS and not any(_repeats(new, whole, old) for old in kept):
+                kept.append(new)
+                segments.append(replace(new.region(), objectness=whole))
+        return segments + _overlooked(proposals, segments)
 
     def outline(self, image: Image, boxes: Sequence[Box]) -> list[Region]:
         """The object in each box; the whole box where SAM finds none that fills it."""
-        view = self._view(image)
-        found = [(box, self._in_box(view, box)) for box in boxes]
-        return [best[0].region() if best else Region(box, box.center) for box, best in found]
-
-    def _in_box(self, view: View, box: Box) -> list[Proposal]:
-        corners, labels = np.reshape(box, (1, 2, 2)), np.array([[BOX_START, BOX_END]])
-        found = [each for each in self._decode(view, corners, labels) if each.box.iou(box) > 0.4]
-        return sorted(found, key=lambda each: -each.quality - 2 * each.box.iou(box))[:1]
+        view, regions = self._view(image), []
+        for box in boxes:
+            [best] = self._priority.last(partial(outlined, view, [box]))
+            fills = best is not None and best.box.iou(box) > _FILLS_IOU
+            regions.append(best.region() if best and fills else Region(box, box.center))
+        return regions
 
     def _view(self, image: Image) -> View:
         """A survey often follows an outline of the same picture."""
@@ -64,64 +74,6 @@ class Surveyor:
             whole = Box(0, 0, image.shape[1], image.shape[0])
             self._last = image.copy(), self._priority.last(lambda: self._sam.view(image, whole))
         return self._last[1]
-
-    def _decode(self, view: View, points: Array, labels: Array) -> list[Proposal]:
-        return masks_to_proposals(view, *self._priority.last(lambda: view.decode(points, labels)))
-
-    def _explore(self, view: View, changed: Array | None) -> list[Proposal]:
-        """Prompt where the picture is least like anything that was prompted so far."""
-        cells = len(view.looks)
-        looks = view.looks.reshape(cells * cells, -1)
-        points = view.grid(cells).reshape(-1, 2)
-        wanted = np.pad(np.ones((cells - 2,) * 2), 1, constant_values=0.5).ravel()
-        prompts = PROMPTS
-        if changed is not None:
-            wanted *= shrunk(changed, cells) > 0.3
-            prompts = min(PROMPTS, 2 * _BATCH + np.count_nonzero(wanted) // 12)
-        novelty = 1 - looks @ looks[0]
-        proposals: list[Proposal] = []
-        for _ in range(prompts // _BATCH):
-            chosen: list[int] = []
-            while len(chosen) < _BATCH and (wanted * novelty).max() > 1e-3:
-                chosen.append(int(np.argmax(wanted * novelty)))
-                novelty = np.minimum(novelty, 1 - looks @ looks[chosen[-1]])
-            if not chosen:
-                break
-            found = self._decode(view, points[chosen, None], np.full((len(chosen), 1), FOREGROUND))
-            explained = [shrunk(each.mask, cells) for each in found if each.quality > 0.8]
-            wanted *= 1 - 0.35 * np.max([0 * wanted, *explained], axis=0)
-            proposals += found
-        return proposals
-
-    def _small_things(
-        self, view: View, image: Image, found: list[Proposal], changed: Array | None
-    ) -> list[Proposal]:
-        """Prompt at what stands out from its surroundings and has no mask yet, such as a fork."""
-        size = (view.cells,) * 2
-        colors = cv2.cvtColor(
-            cv2.resize(image, size, interpolation=cv2.INTER_AREA), cv2.COLOR_BGR2Lab
-        )
-        contrast = cv2.absdiff(colors, cv2.medianBlur(colors, 15)).sum(axis=2, dtype=np.float32)
-        _, blobs, stats, _ = cv2.connectedComponentsWithStats(
-            (contrast > _LEAST_CONTRAST).view(np.uint8)
-        )
-        explained: Array = np.zeros(size, np.uint8)
-        for each in found:
-            if each.quality > 0.5 and each.mask.mean() < 0.04:
-                explained |= cv2.dilate(each.mask.view(np.uint8), np.ones((3, 3)))
-        contrast *= 1 - explained
-        if changed is not None:
-            contrast *= shrunk(changed, view.cells).reshape(size)
-        # An outline of something large is long, and a speck is faint.
-        small = stats[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].max(axis=1) < view.cells / 4
-        merits = (
-            np.bincount(blobs.ravel(), contrast.ravel()) / stats[:, cv2.CC_STAT_AREA].clip(1) ** 0.7
-        )
-        best = [i for i in np.argsort(-merits) if small[i] and merits[i] > 2 * _LEAST_CONTRAST]
-        core = contrast * cv2.blur(contrast, (3, 3))
-        points = [cv2.minMaxLoc(core * (blobs == i))[3] for i in best[:_SMALL_PROMPTS]]
-        prompts = view.to_picture(np.reshape(points, (-1, 1, 2)) + 0.5)
-        return self._decode(view, prompts, np.full((len(points), 1), FOREGROUND)) if points else []
 
 
 def cells_of(box: Box, image: Image, cells: int) -> Box:
@@ -147,53 +99,20 @@ def main_object(segments: Sequence[Region], size: tuple[int, int]) -> Region | N
     return max((each for each in segments if each.outlined), key=merit, default=None)
 
 
-def _whole_objects(proposals: list[Proposal], detections: Sequence[Detection]) -> list[Region]:
-    """SAM doubts its masks of large objects, so other prompts and the detector vouch for them."""
-    groups: list[list[Proposal]] = []
-    for proposal in sorted(proposals, key=lambda each: -each.quality - 0.5 * each.stability):
-        group = next((each for each in groups if each[0].box.iou(proposal.box) > TWIN_IOU), None)
-        group.append(proposal) if group else groups.append([proposal])
-    if not groups:
-        return []
-    kept = [group[0] for group in groups]
-    seen = [_detection(proposal.box, detections) for proposal in kept]
-    detected = np.array([detection.score for detection in seen])
-    own = np.array([(each.quality - 0.45) / 0.45 * min(each.stability / 0.8, 1) for each in kept])
-    agreed = np.array([sum(p.stability for p in group if not p.level) - 0.8 for group in groups])
-    sure = 1 - (1 - 0.85 * own.clip(0, 1)) * (1 - 0.85 * (agreed / 2).clip(0, 1)) * (1 - detected)
-    grids = np.array([proposal.mask for proposal in kept])
-    edges = grids[:, :2], grids[:, -2:], grids[:, :, :2], grids[:, :, -2:]
-    sides = np.sum([edge.any(axis=(1, 2)) for edge in edges], axis=0)
-    alone = sure * np.maximum(np.array([1, 0.5, 0.15, 0.08, 0.05])[sides], detected * 0.9**sides)
-    masks = grids.reshape(len(kept), -1).astype(np.float32)
-    cells = masks.sum(axis=1)
-    # within[i, j]: i lies in j. It may be a thing on j, if it is far smaller or was detected.
-    within = (masks @ masks.T > 0.8 * cells[:, None]) & (cells > cells[:, None])
-    weight = np.where(cells < 40 * cells[:, None], 0.9, 0.7) * (1 - 0.85 * detected[:, None])
-    objectness = alone * (1 - (within * weight * alone).max(axis=1))
-    merit = objectness * np.minimum(cells / 16, 1)
-    best = [i for i in np.argsort(-merit)[:MAX_SEGMENTS] if merit[i] > _MIN_OBJECTNESS]
-    return [
-        replace(
-            kept[i].region(),
-            objectness=float(objectness[i]),
-            name=seen[i].name,
-            guess=seen[i].guess,
-        )
-        for i in best
-    ]
+def _repeats(new: Proposal, objectness: float, old: Proposal) -> bool:
+    """Whether it is the same object, or a mere part of it."""
+    part = objectness < 0.4 and old.mask[new.mask].mean() > 0.8 and old.box.area < 25 * new.box.area
+    return part or new.box.iou(old.box) >= TWIN_IOU
 
 
-def _overlooked(detections: Sequence[Detection], segments: Sequence[Region]) -> list[Region]:
+def _overlooked(proposals: Sequence[Proposal], segments: Sequence[Region]) -> list[Region]:
     """What the detector has a guess for, though SAM made no whole object of it."""
     found: list[Region] = []
-    for box, _, _, guess in detections:
-        others = (each for each in (*segments, *found) if each.guess == guess)
-        if guess and box.area > 4 and all(box.iou(each.box) < 0.5 for each in others):
-            found.append(Region(box, box.center, objectness=_GUESSED, guess=guess))
-    return found[:MAX_SEGMENTS]
-
-
-def _detection(box: Box, detections: Sequence[Detection]) -> Detection:
-    fitting = (each for each in detections if each.box.iou(box) > 0.6)
-    return max(fitting, key=lambda each: each.score, default=Detection(box, 0.0))
+    for seen in (each.seen for each in proposals if each.seen and each.seen.guess):
+        part = any(
+            seen.box.intersection(r.box).area > 0.9 * seen.box.area > r.box.area / 8
+            for r in segments
+        )
+        if not part and all(seen.box.iou(each.box) < 0.5 for each in (*segments, *found)):
+            found.append(Region(seen.box, seen.box.center, objectness=_GUESSED, guess=seen.guess))
+    return found

@@ -1,0 +1,1 @@
+"""Fitting the ranker and the gesture classifier, for `mmec train`."""
