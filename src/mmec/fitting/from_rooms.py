@@ -28,7 +28,9 @@ def run(
     """`count` rooms of each kind, and half as many varied ones. All work is kept in `out`."""
     rooms, found = Rooms(out / "rooms", meshes), {}
     (out / "cues").mkdir(exist_ok=True)
-    names = [(kind, i) for kind in KINDS for i in range(count // 2 if kind == "varied" else count)]
+    names = [
+        (kind, i) for kind in KINDS[:-1] for i in range(count // 2 if kind == "varied" else count)
+    ]
     for kind, number in tqdm(names, "Looking at rooms"):
         path = out / "cues" / f"{kind}-{number:04}.json"
         if not path.exists():

@@ -9,13 +9,16 @@ from numpy.random import Generator
 
 from mmec.geometry import Array, Box, Intrinsics, angle_between, length, unit
 from mmec.media.stream import Frame
+from mmec.simulation.actor import Action
 from mmec.simulation.camera import Camera, Sensor
 from mmec.simulation.layout import random_stage
 from mmec.simulation.meshes import all_vertices
 from mmec.simulation.scene import ACTOR_ID, BYSTANDER_ID, FIRST_THING_ID, Scene, Stage
 from mmec.simulation.things import Catalog, MeshFolder, OwnShapes, Thing
 
-KINDS = ("room", "close", "test", "varied")
+KINDS = ("room", "close", "test", "varied", "idle")
+"""In an idle room nobody points."""
+_IDLE: tuple[Action, ...] = (*("resting",) * 5, "waving", "reaching", "pointing")
 _ARM_M, _HAND_M = 0.53, 0.2
 _JPEG = (cv2.IMWRITE_JPEG_QUALITY, 85)
 
@@ -64,6 +67,8 @@ class Rooms:
         return load(path)
 
     def _stage(self, kind: str, catalog: Catalog, rng: Generator) -> Stage:
+        if kind == "idle":
+            return _idle(catalog, rng)
         if kind != "close":
             return random_stage(rng, catalog, "pointing", varied=kind == "varied")
         while True:
@@ -76,6 +81,21 @@ class Rooms:
                 hand_seen = (Box(*tip, *tip).grown(3).cut(ids) == ACTOR_ID).any()
                 if hand_seen and _box(ids == FIRST_THING_ID).iou(whole) > 0.6:
                     return stage
+
+
+def _idle(catalog: Catalog, rng: Generator) -> Stage:
+    """The person rests, waves, reaches, or holds a finger up."""
+    action = _IDLE[rng.integers(len(_IDLE))]
+    stage = random_stage(rng, catalog, action, varied=True)
+    if action != "pointing":
+        return stage
+    scene, actor = stage.scene, stage.scene.actor
+    eye = actor.pose(scene.key_time_s).eye
+    manner = replace(
+        actor.manner, stretch=rng.uniform(0.35, 0.55), sag=rng.uniform(0.5, 2), fist=1.0
+    )
+    actor = replace(actor, goal=eye + actor.heading * 0.6 + (0, 0, 1.5), manner=manner)
+    return Stage(replace(scene, actor=actor, bystander=None))
 
 
 def _closer(scene: Scene, rng: Generator) -> Scene | None:

@@ -15,7 +15,7 @@ SIDE_PX = 768
 """As it was trained. At 512 it takes a third of the time, and misses many small things."""
 # Its own scores are low: a plain object gets 0.2. These put them on the scale of other detectors.
 _EVEN_LOGIT, _SHARPNESS = -2.6, 1.5
-_LEAST_SCORE, _SURE, _MOST = 0.03, 0.8, 120
+_LEAST_SCORE, _MOST = 0.03, 120
 _WORN = ("shoe", "slipper", "sock", "glove", "hat", "helmet", "eyeglasses", "watch")
 _NAMES = Path(__file__).with_name("everyday.txt")
 
@@ -62,7 +62,7 @@ def detections(logits: Array, boxes: Array, with_furniture: bool) -> list[Detect
         Detection(
             Box(*boxes[i].tolist()),
             float(scores[i]),
-            guess=str(words[things[i].argmax()]) if scores[i] > _SURE else "",
+            guess=str(words[things[i].argmax()]),
             person=float(people[i]),
             worn=words[things[i].argmax()] in _WORN,
         )

@@ -21,7 +21,7 @@ TWIN_IOU = 0.7
 _PROMPTS, _BATCH = 36, 4
 _MIN_OBJECTNESS = 0.12
 _FILLS_IOU = 0.4
-_GUESSED = 0.4  # The objectness of a box that only the detector found.
+_LEAST_BARE, _BARE = 0.3, 0.45  # The least score of a bare box, and its objectness at most.
 
 
 class Surveyor:
@@ -108,11 +108,13 @@ def _repeats(new: Proposal, objectness: float, old: Proposal) -> bool:
 def _overlooked(proposals: Sequence[Proposal], segments: Sequence[Region]) -> list[Region]:
     """What the detector has a guess for, though SAM made no whole object of it."""
     found: list[Region] = []
-    for seen in (each.seen for each in proposals if each.seen and each.seen.guess):
+    for seen in (each.seen for each in proposals if each.seen and each.seen.score > _LEAST_BARE):
         part = any(
             seen.box.intersection(r.box).area > 0.9 * seen.box.area > r.box.area / 8
             for r in segments
         )
         if not part and all(seen.box.iou(each.box) < 0.5 for each in (*segments, *found)):
-            found.append(Region(seen.box, seen.box.center, objectness=_GUESSED, guess=seen.guess))
+            found.append(
+                Region(seen.box, seen.box.center, objectness=_BARE * seen.score, guess=seen.guess)
+            )
     return found
