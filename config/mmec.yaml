@@ -92,6 +92,8 @@
     feature_ratio: 0.15
     # Take every region that touches the paper's fan as equally likely.
     hard_fan: false
+    # The tf frame of all 3D results. Empty: the camera's optical frame.
+    target_frame: ""
     # cpu runs OpenVINO, cuda runs torch, auto takes a GPU if torch can use one. torch is the slow
     # reference: float32 on the CPU. (auto, cpu, cuda, torch)
     device: "auto"

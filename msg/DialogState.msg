@@ -25,3 +25,5 @@ uint8 tries                # candidates shown, this one included
 uint64 object_id           # its id on `objects`
 builtin_interfaces/Time picture_stamp  # of its picture on dialog/candidate, to which roi refers
 uint64[] refused           # ids of the objects refused in the open conversation
+
+bool searching             # a command's object is being looked for; see `reference`

@@ -1,6 +1,6 @@
 # A spot that is pointed at, or named as a destination.
 
-std_msgs/Header header            # stamp and frame of the image that pixel refers to
+std_msgs/Header header            # the stamp of the image that pixel refers to; the frame of point
 string command                    # the whole utterance
 string phrase                     # the words that name the spot
 float32[2] pixel                  # x, y

@@ -52,8 +52,10 @@ def _pixel(point: Array) -> tuple[int, int]:
     return round(point[0]), round(point[1])
 
 
-def close_up(image: Image, box: Box) -> Image:
-    """The box, outlined, with enough round it to tell the object from its look-alikes."""
+def close_up(image: Image, *boxes: Box) -> Image:
+    """The boxes, outlined, with enough round them to tell an object from its look-alikes."""
     canvas = image.copy()
-    outline(canvas, box.grown(2 * _pen(image)), CHOICE)
+    for each in boxes:
+        outline(canvas, each.grown(2 * _pen(image)), CHOICE)
+    box = Box.around(np.reshape(boxes, (-1, 2)))
     return box.grown(max(0.5 * max(box.width, box.height), 0.06 * max(image.shape))).cut(canvas)

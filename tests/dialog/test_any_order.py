@@ -53,6 +53,6 @@ def test_nothing_is_published_without_a_yes_and_no_command_is_lost_or_doubled(ev
     assert sum(line.startswith("Got it") for line in talk.said) == len(taken_yeses)
     assert sum("remember" in line for line in talk.said) <= len(talk.lessons)
     assert len({confirmed.id for confirmed in talk.published}) == len(talk.published)
-    assert all(confirmed.candidates[0].box in talk.shown for confirmed in talk.published)
+    assert all(confirmed.region.box in talk.shown for confirmed in talk.published)
     assert talk.dialog.state is State.LISTENING
     assert not talk.lit

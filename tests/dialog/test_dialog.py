@@ -1,22 +1,7 @@
 import pytest
 
-from mmec.dialog.robot import Outcome, State
-from support.conversation import BOXES, Conversation
-
-
-@pytest.fixture
-def talk():
-    conversation = Conversation()
-    conversation.hear("bring me forky")
-    return conversation
-
-
-@pytest.fixture
-def asked(talk):
-    talk.point()
-    talk.hear("no, this one")
-    assert talk.dialog.state is State.CONFIRMING
-    return talk
+from mmec.dialog.robot import Beam, Outcome, State
+from support.conversation import BOXES
 
 
 def test_a_yes_publishes_the_candidate_that_was_shown(asked):
@@ -24,7 +9,7 @@ def test_a_yes_publishes_the_candidate_that_was_shown(asked):
     asked.hear("yes")
     [confirmed] = asked.published
     assert (confirmed.command, confirmed.utterance) == ("bring me forky", "no, this one")
-    assert (confirmed.label, confirmed.candidates[0].box, confirmed.tries) == ("forky", BOXES[0], 1)
+    assert (confirmed.label, confirmed.region.box, confirmed.tries) == ("forky", BOXES[0], 1)
     assert asked.commands == ["bring me forky"]
     assert (asked.dialog.state, asked.dialog.outcome) == (State.LISTENING, Outcome.CONFIRMED)
     assert not asked.lit
@@ -40,7 +25,7 @@ def test_each_no_brings_the_next_candidate_and_then_a_request_to_point(asked):
     new = BOXES[0]._replace(y1=200, y2=250)
     asked.point([*BOXES, new])
     asked.hear("yes")
-    assert (asked.published[0].candidates[0].box, asked.published[0].tries) == (new, 4)
+    assert (asked.published[0].region.box, asked.published[0].tries) == (new, 4)
 
 
 def test_a_no_also_removes_near_duplicates(talk):
@@ -50,7 +35,7 @@ def test_a_no_also_removes_near_duplicates(talk):
 
 
 def test_the_robots_own_choice_is_out_from_the_start(talk):
-    talk.dialog.robot_chose(BOXES[0])
+    talk.dialog.robot_chose("", BOXES[0])
     talk.point()
     talk.hear("no, this one")
     assert talk.shown == [BOXES[1]]
@@ -100,7 +85,7 @@ def test_a_correction_during_a_question_starts_again_without_the_refused_object(
     asked.wait(1)
     asked.point()
     asked.hear("no, this one", "yes")
-    assert [confirmed.candidates[0].box for confirmed in asked.published] == [BOXES[1]]
+    assert [confirmed.region.box for confirmed in asked.published] == [BOXES[1]]
 
 
 @pytest.mark.parametrize("text", ["stop", "go to the kitchen"])
@@ -142,7 +127,7 @@ def test_an_answer_by_id_counts_only_for_the_open_question(asked):
 
 
 def test_a_refused_beam_is_explained_and_the_picture_confirms(talk):
-    talk.refusal = "a person is in the way"
+    talk.beam = Beam(refusal="a person is in the way")
     talk.point()
     talk.hear("no, this one", "yes")
     assert "a person is in the way" in talk.said[0]

@@ -38,11 +38,12 @@ def test_another_command_is_passed_on_first_and_gets_its_reference_in_silence(ta
 @pytest.mark.parametrize(("name", "words"), [("woody", "don't see woody"), ("block", "Which one")])
 def test_the_robot_asks_where_nothing_fits_or_two_do(talk, name, words):
     talk.hear(f"point at {name}")
-    assert words in talk.said[0] and "point" in talk.said[0]
+    assert words in talk.said[0]
     assert not talk.references and not talk.lit
     talk.point([TOY])
     talk.hear("this one", "yes")
-    assert talk.lessons == [(name, TOY, [])]
+    assert talk.published[0].region.box == TOY
+    assert talk.lessons == [("woody", TOY, [])] * (name == "woody")  # Both are blocks.
 
 
 def test_this_waits_for_the_gesture(talk):
@@ -96,6 +97,7 @@ def test_the_robot_says_that_it_has_learned_only_once_it_has(talk, fault):
     talk.responsive, talk.disk_works = False, fault != "full disk"
     talk.dialog.answer(talk.dialog.question.id, yes=True)
     talk.wait(1)
+    talk.deliver()  # The object is still there.
     assert talk.published and talk.said == ["This one?"]
     talk.responsive = fault != "dead node"
     talk.wait(61)
@@ -106,4 +108,4 @@ def test_a_correction_may_point_at_a_landmark(talk):
     talk.hear("fetch woody")
     talk.point([TOY])
     talk.hear("no, the mug left of this one", "yes")
-    assert talk.published[0].candidates[0].box == MUG
+    assert talk.published[0].region.box == MUG

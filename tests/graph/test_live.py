@@ -119,7 +119,8 @@ def test_a_correction_reaches_the_example_subscriber(graph, person):
         (correction.roi.width, correction.roi.height), abs=1
     )
     assert texts(graph, "command") == [COMMAND]
-    rates = [float(v.value) for s in statuses(graph, "pointing") for v in s.values[:1]]
+    values = [value for s in statuses(graph, "pointing") for value in s.values]
+    rates = [float(each.value) for each in values if each.key == "frames_per_s"]
     assert max(rates) > 1
 
 

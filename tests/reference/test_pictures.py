@@ -1,6 +1,7 @@
 """Expressions in pictures, with the real models."""
 
 import json
+from itertools import count
 
 import cv2
 import numpy as np
@@ -17,13 +18,15 @@ from mmec.pipeline.pipeline import Pipeline
 from mmec.pointing.settings import PointingSettings
 from mmec.pointing.tracker import Tracker
 from mmec.reference.inventory import Inventory
-from mmec.reference.naming import SHIPPED
 from mmec.reference.picture import Sight
 from mmec.reference.settings import ReferenceSettings
 from mmec.reference.support import find_support
+from mmec.reference.vocabulary import SHIPPED
 from mmec.runtime.eager import torch_network
 from mmec.runtime.networks import load
 from mmec.runtime.settings import RuntimeSettings
+from mmec.scene.perception import Perception
+from mmec.scene.scene import Scene
 from support.demo import BAG, CASE, TOY, resting_frame
 
 BOXES = {each["name"]: Box(*each["box"]) for each in CASE["objects"]}
@@ -46,26 +49,34 @@ def test_everyday_words_and_a_gesture_in_the_demo_bag(files, text, name):
 
 
 def test_only_what_changed_is_looked_at_again(files):
-    image, inventory = resting_frame().image, Inventory(files.vision, files.memory.encoder)
-    before = inventory.update(image)
-    assert inventory.update(cv2.add(image, 3)) == before
+    image, inventory = resting_frame().image, Inventory(files.new_vision(), files.memory.encoder)
+    before = inventory.update(Frame(image, 0))
+    assert inventory.update(Frame(cv2.add(image, 3), 1)) == before
     moved = image.copy()
     Box(500, 380, 540, 422).cut(moved)[:] = BOXES["mug"].cut(image)
-    after = inventory.update(moved)
+    after = inventory.update(Frame(moved, 2))
     assert any(thing.box.iou(Box(500, 380, 540, 422)) > 0.5 for thing in set(after) - set(before))
     assert next(thing for thing in before if thing.box.iou(TOY) > 0.5) in after
 
 
-class CountingVision:
-    def __init__(self, vision):
-        self._vision, self.calls = vision, []
+class CountingVision(Perception):
+    """`calls` lists the work of the networks."""
 
-    def __getattr__(self, name):
-        return lambda *given: self.calls.append(name) or getattr(self._vision, name)(*given)
+    def __init__(self, finder):
+        super().__init__(finder, Scene(count(1)))
+        self.calls = []
+
+    def outline(self, image, boxes):
+        self.calls.append("outline")
+        return super().outline(image, boxes)
+
+    def _new(self, *given):
+        self.calls.append("survey")
+        return super()._new(*given)
 
 
 def test_a_learned_object_that_is_plain_to_see_needs_no_survey(files):
-    image, vision = resting_frame().image, CountingVision(files.vision)
+    image, vision = resting_frame().image, CountingVision(files.finder)
     memory, inventory = (
         Memory(Store(None), files.memory.encoder),
         Inventory(vision, files.memory.encoder),
@@ -91,7 +102,7 @@ def test_a_learned_object_that_is_plain_to_see_needs_no_survey(files):
 @pytest.fixture(scope="module")
 def table(files):
     """Teaches the demo's objects by these names, and grounds a text."""
-    image, inventory = resting_frame().image, Inventory(files.vision, files.memory.encoder)
+    image, inventory = resting_frame().image, Inventory(files.new_vision(), files.memory.encoder)
 
     def ground(text, lessons):
         memory = Memory(Store(None), files.memory.encoder)
@@ -142,7 +153,7 @@ def test_the_real_holds_with_depth_resolve(files, shared_data):
         "intrinsic_matrix"
     ]
     inventory, tracker = (
-        Inventory(files.vision, files.memory.encoder),
+        Inventory(files.new_vision(), files.memory.encoder),
         Tracker(PointingSettings(), 1),
     )
     expression = files.grounder.parser.parse("that one")

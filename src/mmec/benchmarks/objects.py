@@ -105,7 +105,9 @@ class Bench:
         image = sight.frame.image
         if box:
             return crop_file(image, self._files.vision.outline(image, [box])[0])
-        main = main_object([thing.segment for thing in inventory.update(image)], sight.frame.size)
+        main = main_object(
+            [thing.segment for thing in inventory.update(sight.frame)], sight.frame.size
+        )
         assert main
         return crop_file(image, main)
 
@@ -117,10 +119,12 @@ class Bench:
 
     def _looks(self, path: Path) -> Array:
         sight, inventory = self._seen(path)
-        return inventory.looks(sight.frame.image, inventory.update(sight.frame.image))
+        return inventory.looks(sight.frame.image, inventory.update(sight.frame))
 
     def _see(self, path: Path) -> tuple[Sight, Inventory]:
-        return Sight(next(frames(path))), Inventory(self._files.vision, self._files.memory.encoder)
+        return Sight(next(frames(path))), Inventory(
+            self._files.new_vision(), self._files.memory.encoder
+        )
 
 
 def worktops(folder: Path) -> Scenes:

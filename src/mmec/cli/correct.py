@@ -11,8 +11,8 @@ from mmec.drawing import draw
 from mmec.errors import InputError
 from mmec.media.sources import frames, save_picture
 from mmec.media.stream import Excerpt
+from mmec.pipeline.messages import rounded
 from mmec.pipeline.pipeline import Pipeline, Result
-from mmec.pipeline.presets import PRESETS
 
 
 class Request(BaseModel):
@@ -28,14 +28,13 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("u2", nargs="?", metavar="U2", help="the correction; default: the bag's")
     parser.add_argument("--image-topic", metavar="TOPIC", help="the camera, if a bag has several")
     parser.add_argument("--picture", type=Path, metavar="FILE", help="draw ray and candidates here")
-    parser.add_argument("--preset", choices=PRESETS, default="default")
     options.add_batch(parser)
     options.add_json(parser)
-    options.add_device(parser)
+    options.add_settings(parser)
 
 
 def run(args: Namespace) -> int:
-    pipeline = Pipeline(PRESETS[args.preset], options.runtime(args))
+    pipeline = Pipeline(*options.settings(args))
 
     def correct(request: Request) -> Result:
         path = options.requested_file(request.file, args.batch)
@@ -64,7 +63,9 @@ def _plain(result: Result) -> dict[str, Any]:
         "label": result.label,
         "pointing": result.pointing,
         "candidates": [
-            {"box": each.box.rounded(), "score": round(each.score, 4)} for each in result.candidates
+            {"box": each.box.rounded(), "score": round(each.score, 4)}
+            | ({} if each.point is None else {"point": rounded(each.point)})
+            for each in result.candidates
         ],
     }
 
@@ -80,9 +81,10 @@ def _text(result: Result) -> str:
 
 
 def _save(result: Result, args: Namespace) -> None:
-    if result.looks:
-        look, boxes = result.looks[0], [each.box for each in result.candidates]
-        save_picture(args.picture, draw(look.frame.image, look.gesture, boxes, chosen=0))
+    if result.samples:
+        frame, gesture = result.samples[0].frame, result.samples[0].gesture
+        boxes = [frame.mount.view_box(each.box) for each in result.candidates]
+        save_picture(args.picture, draw(frame.image, gesture, boxes, chosen=0))
     else:
         first = next(frames(Path(args.file).expanduser(), Excerpt(image_topic=args.image_topic)))
         save_picture(args.picture, first.image)

@@ -10,7 +10,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from mmec.cli.options import add_device, add_json, runtime
+from mmec.cli.options import add_json, add_settings, settings
 from mmec.errors import InputError, SettingError
 from mmec.evaluation import comparison, grounding
 from mmec.evaluation.cases import Case, load_cases
@@ -20,19 +20,15 @@ from mmec.evaluation.page import comparison_page, page
 from mmec.evaluation.runner import Evaluator
 from mmec.evaluation.summary import summarize
 from mmec.evaluation.tables import markdown
-from mmec.memory.store import Store, named_store
 from mmec.pipeline.files import Files
 from mmec.pipeline.pipeline import Pipeline
-from mmec.pipeline.presets import PRESETS
 from mmec.pointing.sampling import Strategy
 from mmec.recording.folder import recorded_bags
-from mmec.reference.settings import ReferenceSettings
 
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("cases", type=Path, nargs="*", metavar="CASES.jsonl", help="one or more case files")
-    add("--preset", choices=PRESETS, default="default", help="`paper` is the paper's pointing")
     add(
         "--strategy",
         choices=[strategy.value for strategy in Strategy],
@@ -48,7 +44,7 @@ def configure(parser: ArgumentParser) -> None:
         help="run nothing, and compare the folders that two runs wrote, case by case",
     )
     add_json(parser)
-    add_device(parser)
+    add_settings(parser)
 
 
 def run(args: Namespace) -> int:
@@ -60,12 +56,12 @@ def run(args: Namespace) -> int:
         raise SettingError(f"--stride must be at least 1, not {args.stride}.")
     if any(map(grounding.holds_expressions, args.cases)):
         return _run_expressions(args)
-    cases, preset = load_cases(args.cases), PRESETS[args.preset]
+    cases, (preset, runtime) = load_cases(args.cases), settings(args)
     _make_folder(args.out)
     _mention_unlabelled(cases)
     names = [args.strategy] if args.strategy else [preset.pointing.strategy, *Strategy]
     strategies = list(dict.fromkeys(map(Strategy, names)))
-    evaluator = Evaluator(Pipeline(preset, runtime(args)), strategies, args.stride, bool(args.out))
+    evaluator = Evaluator(Pipeline(preset, runtime), strategies, args.stride, bool(args.out))
     progress = tqdm(evaluator.run(cases), total=len(cases), unit="case", disable=None)
     order = {case: position for position, case in enumerate(cases)}
     outcomes = sorted(progress, key=lambda outcome: order[outcome.case])
@@ -109,9 +105,10 @@ def _write_pictures(folder: Path, outcomes: list[Outcome]) -> None:
 
 
 def _run_expressions(args: Namespace) -> int:
-    """Only the store that `MMEC_STORE` names is used."""
+    """Only a store that `MMEC_STORE` or the parameters name is used."""
     _make_folder(args.out)
-    files = Files(Store(named_store()), runtime(args), ReferenceSettings())
+    preset, runtime = settings(args)
+    files = Files(None, runtime, preset.reference, preset)
     summary = grounding.evaluate(files, args.cases)
     return _report(args, summary, {"md": markdown_table(grounding.table(summary))})
 

@@ -14,7 +14,6 @@ from mmec.reference import step_panels
 from mmec.reference.grounding import Grounding
 from mmec.reference.reasoning.oracle import Scene
 from mmec.reference.request import Request
-from mmec.reference.settings import ReferenceSettings
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -25,7 +24,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--picture", type=Path, metavar="FILE", help="draw each step's probabilities here")
     options.add_batch(parser)
     options.add_json(parser)
-    options.add_device(parser)
+    options.add_settings(parser)
 
 
 def run(args: Namespace) -> int:
@@ -35,7 +34,8 @@ def run(args: Namespace) -> int:
         else not (args.expression or "").strip()
     ):
         raise InputError("Give either FILE and EXPRESSION, or --batch.")
-    files = Files(Store(user_store()), options.runtime(args), ReferenceSettings())
+    preset, runtime = options.settings(args)
+    files = Files(Store(user_store(preset.reference.store)), runtime, preset.reference, preset)
 
     def ground(request: Request) -> Grounding:
         path = options.requested_file(request.file or "", args.batch)

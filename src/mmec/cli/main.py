@@ -15,6 +15,7 @@ COMMANDS = {
     "demo": "run the whole graph on the bundled bag, with the simulated head",
     "run": "start the graph, without ros2 launch",
     "correct": "resolve one correction on a photo, video or bag",
+    "replay": "play a photo, video or bag through the dialog, without ROS",
     "understand": "say what an utterance means, from text alone",
     "ground": "find the object that an expression refers to",
     "objects": "add, list, forget, export and import learned objects",

@@ -5,11 +5,14 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 from mmec.errors import InputError
+from mmec.graph.params_file import offline_params
 from mmec.jsonl import Model, read_lines
+from mmec.pipeline.presets import PRESETS, Preset
 from mmec.runtime.settings import DEVICES, RuntimeSettings
 
 
@@ -19,6 +22,23 @@ def add_device(parser: ArgumentParser) -> None:
 
 def runtime(args: Namespace) -> RuntimeSettings:
     return RuntimeSettings(device=args.device)
+
+
+def add_settings(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--preset", choices=PRESETS, default="default", help="`paper` is the paper's pointing")
+    add("--params", type=Path, metavar="FILE", help="a parameter file, as for `params_file`")
+    add_device(parser)
+
+
+def settings(args: Namespace) -> tuple[Preset, RuntimeSettings]:
+    """The preset, with the file's values over it."""
+    params, preset = offline_params(args.params), PRESETS[args.preset]
+    stages = {each.name: params.over(getattr(preset, each.name)) for each in fields(preset)}
+    from_file = params.over(RuntimeSettings(), "regions")
+    return Preset(**stages), from_file if args.device == "auto" else replace(
+        from_file, device=args.device
+    )
 
 
 def add_json(parser: ArgumentParser) -> None:

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from statistics import mode
 
 import numpy as np
 
-from mmec.correction.meaning import Resolution
-from mmec.geometry import Box
+from mmec.geometry import Array, Box
 from mmec.regions.region import SAME_OBJECT_IOU, Region
 
 MAX_CANDIDATES = 10
@@ -15,31 +13,20 @@ MAX_CANDIDATES = 10
 
 @dataclass(frozen=True)
 class Candidate:
-    """`region` is its best-scored view, and `frame` the index of the frame that has it."""
+    """`region` is its best-scored view, and `frame` the index of the frame that has it.
+
+    `point` is set only in a `Result`.
+    """
 
     box: Box
     score: float
     region: Region
     frame: int
-
-
-def decide(
-    regions: Sequence[Sequence[Region]],
-    resolutions: Sequence[Resolution],
-    refused: Iterable[Box] = (),
-    cluster_iou: float = 0.5,
-) -> tuple[str, list[Candidate]]:
-    """The label that most frames give, and their candidates. Each frame has one resolution."""
-    scored = [
-        list(zip(frame, resolution.scores, strict=True))
-        for frame, resolution in zip(regions, resolutions, strict=True)
-    ]
-    return mode(each.label for each in resolutions), rank(scored, refused, cluster_iou)
+    point: Array | None = None
 
 
 def rank(
     frames: Sequence[Sequence[tuple[Region, float]]],
-    refused: Iterable[Box] = (),
     cluster_iou: float = 0.5,
 ) -> list[Candidate]:
     """The candidates, in the order in which to ask if each one before is refused.
@@ -47,7 +34,7 @@ def rank(
     Each frame votes for its best region that is still open. Votes that overlap by `cluster_iou`
     form a cluster, and the largest cluster's boxes are averaged. One frame is simply sorted.
     """
-    closed = list(refused)
+    closed: list[Box] = []
     still_open = [
         Candidate(region.box, score, region, index)
         for index, frame in enumerate(frames)

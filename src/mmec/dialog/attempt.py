@@ -1,239 +1,263 @@
-"""One correction or lesson, from its utterance to its outcome."""
+"""One correction, lesson or `ask` goal: its candidates, one question after another, to the end."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from enum import Enum, auto
+from dataclasses import replace
 
-from mmec.correction.candidates import Candidate, decide
-from mmec.correction.meaning import Resolution
-from mmec.dialog.context import Context, Stepper
-from mmec.dialog.robot import Found, Outcome, Parsed, Question, Sample, State
-from mmec.geometry import Box
-from mmec.regions.region import SAME_OBJECT_IOU
+from mmec.correction.candidates import Candidate
+from mmec.dialog import showing
+from mmec.dialog.context import Context, Ended
+from mmec.dialog.request import Request
+from mmec.dialog.robot import Belief, Outcome, Question, Sample, State
+from mmec.dialog.search import Failed, Search
+from mmec.dialog.tasks import Task, pause
+from mmec.dialog.weighing import goes_with
+from mmec.regions.region import Region
 
-_LIGHTING_S = 6.0  # After this long without word from the laser, confirm by picture.
-_RESOLVING_S = 8.0  # After this long without word from the correction node, give up.
-_REGIONS_S = 15.0  # After this long without a hold's regions, ask for another gesture.
-_GROUNDING_S = 60.0
-_PARSING_S = 0.5  # After this long without word from the reference node, do without it.
-_DOUBT = 0.2
-
-
-class _Step(Enum):
-    PAIRING = auto()
-    GROUNDING = auto()
-    RESOLVING = auto()
-    LIGHTING = auto()
-    ASKING = auto()
-    OVER = auto()
+_RIVAL = 0.5  # A second candidate with this share of the first one's score needs a question.
+_RETRY_S = 1.0
+_WORDS_S = 2.5  # Words may follow their gesture by this much.
 
 
-_WORKING = {
-    _Step.GROUNDING: _GROUNDING_S,
-    _Step.RESOLVING: _RESOLVING_S,
-    _Step.LIGHTING: _LIGHTING_S,
-}
+class Gone(Ended):
+    def __init__(self) -> None:
+        super().__init__(Outcome.ABORTED, "I can't see it any more: it has gone.")
 
 
-@dataclass(frozen=True)
-class Request:
-    """A correction `u2` of the command `u1` or, with the name of a `lesson`, "this is Forky".
+class Attempt:
+    """`question` is the one last asked: it stays until the next candidate has been shown.
 
-    `refused` objects are out. The `doubted` one is mmec's own earlier answer: it comes up again
-    only if the gesture is clearly at it.
+    `confirmed` gets the object after the yes, and the others that count against its name.
     """
 
-    u1: str
-    u2: str
-    spoken_s: float
-    refused: Sequence[Box] = ()
-    doubted: Box | None = None
-    lesson: str | None = None
-
-
-class Attempt(Stepper[_Step]):
-    """`question` is the one last asked: it stays until the next candidate has been shown."""
-
     def __init__(
-        self, context: Context, request: Request, learn: Callable[[Question, list[Box]], None]
+        self,
+        context: Context,
+        request: Request,
+        confirmed: Callable[[Request, Question, Sequence[Region]], None],
+        state: State = State.LISTENING,
     ) -> None:
-        super().__init__(context, _Step.PAIRING)
-        self.request, self._learn = request, learn
-        self._u1, self._u2, self._spoken_s = request.u1, request.u2, request.spoken_s
+        self.request, self._context, self._robot = request, context, context.robot
+        self._confirmed = confirmed
         self.refused = list(request.refused)
-        self.state = State.LISTENING
         self.outcome = Outcome.NONE
         self.question: Question | None = None
-        self._tries = 0
-        self._tried_holds: set[int] = set()
-        self._paired: tuple[int, float] | None = None
-        self._asked_to_point = False
-        self._label = ""
-        self._samples: list[Sample] = []
-        self._candidates: list[Candidate] = []
-        self._indirect: bool | None = False if request.lesson else None
-        if not request.lesson:
-            self._robot.parse(request.u2, self._parsed)
+        self.scores = dict(request.earlier)
+        self.had_yes = False
+        self._search = Search(context, request, self.refused)
+        self._state, self._tries = state, 0
+        self._open_since_s: float | None = None
+        self._answer: bool | None = None
+        self._line, self._deadline_s = "", 0.0
+        self._task = Task(self._run())
 
     @property
     def over(self) -> bool:
-        return self._step is _Step.OVER
+        return self._task.over
+
+    @property
+    def state(self) -> State:
+        return self._state
 
     @property
     def busy(self) -> bool:
-        return self._step in _WORKING or self._paired is not None
+        return not (self.over or self._search.waiting or self.open_question)
+
+    @property
+    def pairing(self) -> bool:
+        return self._search.pairing
 
     @property
     def open_question(self) -> Question | None:
-        return self.question if self._step is _Step.ASKING else None
+        return None if self._open_since_s is None else self.question
 
     def question_open_at(self, time_s: float) -> Question | None:
-        return self.open_question if time_s >= self._entered_s else None
+        since_s = self._open_since_s
+        return self.question if since_s is not None and time_s >= since_s else None
+
+    def explains(self, spoken_s: float) -> bool:
+        """Whether a "this one" is about the gesture that was just taken without any words."""
+        wordless = self.request.opening is not None and not self.refused
+        return (
+            wordless
+            and spoken_s - self._search.paired_s < _WORDS_S
+            and not self._search.new_gesture()
+        )
 
     def advance(self) -> None:
-        """Act on new holds and regions, and on the passing of time."""
-        waited_s = self._waited_s
-        if self._step is _Step.LIGHTING and waited_s > _LIGHTING_S:
-            self._robot.unlight()
-            self._ask("the laser does not answer")
-        elif self._step in _WORKING and waited_s > _WORKING[self._step]:
-            self._fail()
-        elif self._step in (*_WORKING, _Step.OVER):
-            return
-        elif waited_s > self._context.settings.timeout_s:
-            self._robot.say("I'll leave it for now.")
-            self.end(Outcome.EXHAUSTED if self.outcome is Outcome.EXHAUSTED else Outcome.TIMED_OUT)
-        elif self._step is _Step.PAIRING:
-            self._pair()
+        """Act on replies, new holds and the passing of time."""
+        goal = self.request.goal
+        if goal and not self.had_yes and self._context.now() > goal.deadline_s:
+            self.end(Outcome.TIMED_OUT, "I'll leave it for now.")
+        self._task.advance()
+        if self._search.waiting:
+            self._state = State.AWAITING_POINTING
 
     def answer(self, yes: bool) -> None:
         """Take the answer to `open_question`."""
-        assert self.question
-        if yes:
-            if not self.request.lesson:
-                self._robot.publish(self.question)
-            box, wrong = self._candidates[0].box, [*self.refused, self.request.doubted]
-            self._learn(self.question, [b for b in wrong if b and b.iou(box) <= SAME_OBJECT_IOU])
-            self.end(Outcome.CONFIRMED)
+        self._answer, self._open_since_s, self.had_yes = yes, None, yes
+
+    def wait_longer(self, repeat: bool = False) -> None:
+        self._deadline_s = self._context.now() + self.request.patience_s(self._context.settings)
+        if repeat:
+            self._context.say(self._line if self.open_question else "Please point at it.")
+
+    def end(self, outcome: Outcome, line: str = "") -> None:
+        if not self.over:
+            self._task.cancel()
+            # A question that the person breaks off has been acted on.
+            self._finish(outcome, line, acted=outcome is Outcome.ABORTED and self._tries > 0)
+
+    def hand_over(self) -> None:
+        """Stop without an outcome, since another attempt goes on with the same request."""
+        self._task.cancel()
+
+    async def _run(self) -> None:
+        try:
+            confirmed, against = await self._persist()
+        except Ended as ended:
+            exhausted = (self.outcome, ended.outcome) == (Outcome.EXHAUSTED, Outcome.TIMED_OUT)
+            self._finish(self.outcome if exhausted else ended.outcome, ended.line)
         else:
-            self.refused.append(self._candidates.pop(0).box)
-            self._robot.unlight()
-            self._offer()
+            self._confirmed(self.request, confirmed, against)
+            self._finish(Outcome.CONFIRMED, "", confirmed)
 
-    def end(self, outcome: Outcome) -> None:
-        if self._step in (_Step.LIGHTING, _Step.ASKING):
-            self._robot.unlight()
-        elif self._step is _Step.GROUNDING:
-            self._robot.interrupt()
-        self.outcome, self.state, self.question = outcome, State.LISTENING, None
-        self._paired = None
-        self._enter(_Step.OVER)
+    async def _persist(self) -> tuple[Question, list[Region]]:
+        """A goal outlasts a node's restart, and the objects that were lost with it."""
+        context, goal = self._context, self.request.goal
+        deadline_s = context.now() + self.request.patience_s(context.settings)
+        while True:
+            if goal and not await context.until(lambda: context.ready, deadline_s - context.now()):
+                raise Ended(Outcome.TIMED_OUT, "Sorry, I cannot look for that now.")
+            began_s = context.now()
+            try:
+                return await self._find()
+            except (Failed, Gone) as ended:
+                lost = isinstance(ended, Failed) or context.ready_since_s > began_s
+                if not (goal and lost and context.now() < deadline_s):
+                    raise
+            self.had_yes, self.question, self._state = False, None, State.LISTENING
+            self._search = Search(context, self.request, self.refused)
+            await context.sleep(_RETRY_S)
 
-    def _pair(self) -> None:
-        holds, now_s = self._context.holds, self._context.now()
-        if not self._paired:
-            hold_id = holds.choose(self._spoken_s, now_s, self._tried_holds)
-            if hold_id is None:
-                self.state = State.AWAITING_POINTING
-                overdue = now_s - self._spoken_s >= self._context.settings.after_s
-                if overdue and not self._asked_to_point:
-                    self._ask_to_point("Please point at the one you mean.")
-                return
-            self._tried_holds.add(hold_id)
-            holds.spend()
-            self._paired = hold_id, now_s
-        hold_id = self._paired[0]
-        if self._indirect is None and self._waited_s < _PARSING_S:
-            return
-        if samples := holds.samples(hold_id):
-            self._paired = None
-            if self._indirect:  # "No, the one left of this."
-                self._enter(_Step.GROUNDING)
-                done = self._in_this_step(self._grounded)
-                self._robot.ground(self._u2, hold_id, samples[-1], done)
-            else:
-                self._resolve(samples)
-        elif now_s - self._paired[1] > _REGIONS_S:
-            self._ask_to_point("I missed that. Please point again.")
+    async def _find(self) -> tuple[Question, list[Region]]:
+        search = self._search
+        belief = await search.begin()
+        while True:
+            if question := await self._go_through(belief or await search.by_gesture()):
+                return await self._check(question)
+            belief = None
+            if not search.gesture_has_come():
+                self.outcome, self._state = Outcome.EXHAUSTED, State.AWAITING_POINTING
+                self.question = None
+                self._robot.display(None)
+                search.ask_to_point("I see nothing else there. Please point again.")
 
-    def _parsed(self, parsed: Parsed | None) -> None:
-        self._indirect = bool(parsed and parsed.points_at_anchor)
+    async def _go_through(self, belief: Belief) -> Question | None:
+        """The question that got a yes; None if all got a no, or the person has pointed anew."""
+        context, goal = self._context, self.request.goal
+        self._robot.believe(belief)
+        candidates = belief.candidates()
+        self.scores = {each.region.id: each.score for each in reversed(candidates)}
+        scores = [each.score for each in candidates[:2]]
+        rivalled = self._search.ambiguous or (len(scores) > 1 and scores[1] > _RIVAL * scores[0])
+        for number in range(context.settings.max_tries):
+            if not candidates:
+                break
+            first = candidates.pop(0)
+            ids = [each.region.id for each in (first, *candidates)]
+            sample = await showing.locate(context, ids, 0 if number else showing.HIDDEN_S)
+            if not sample.region(first.region.id):
+                if number:
+                    continue
+                raise Gone
+            question = self._question(belief, first, sample, ids[1:])
+            if goal and not (goal.confirm or rivalled or number):
+                return question
+            if await self._ask(question):
+                return self.question
+            if self._answer is not None:
+                self.refused.append(first.region.id)
+            if self._search.gesture_has_come():
+                break
+            candidates = [each for each in candidates if not goes_with(each.region, first.region)]
+        return None
 
-    def _grounded(self, found: Found | None) -> None:
-        self._indirect = False  # If the person has to point again, it is at the object itself.
-        if found and found.sample.regions:
-            self._resolve([found.sample])
-        else:
-            self._ask_to_point("I see nothing like that. Please point at the object itself.")
-
-    def _ask_to_point(self, line: str) -> None:
-        self._robot.say(line)
-        self._asked_to_point, self._spoken_s = True, self._context.now()
-        self.state, self.question, self._paired = State.AWAITING_POINTING, None, None
-        self._enter(_Step.PAIRING)
-
-    def _resolve(self, samples: list[Sample]) -> None:
-        self._enter(_Step.RESOLVING)
-        self._samples = samples
-        resolutions: list[Resolution] = []
-
-        def resolved(resolution: Resolution | None) -> None:
-            if resolution is None:
-                self._fail()
-                return
-            resolutions.append(resolution)
-            if len(resolutions) < len(samples):
-                request()
-                return
-            regions = [sample.regions for sample in samples]
-            self._label, candidates = decide(regions, resolutions, self.refused)
-            if doubted := self.request.doubted:
-                candidates = sorted(
-                    (_doubt(c, doubted) for c in candidates), key=lambda c: -c.score
-                )
-            self._candidates = candidates[: self._context.settings.max_tries]
-            self._offer()
-
-        def request() -> None:
-            sample = samples[len(resolutions)]
-            if name := self.request.lesson:  # A new name says nothing of how the object looks.
-                resolved(Resolution(name, tuple(region.prior for region in sample.regions)))
-            else:
-                self._robot.resolve(self._u1, self._u2, sample, self._in_this_step(resolved))
-
-        request()
-
-    def _fail(self) -> None:
-        self._robot.say("Sorry, I could not work that out.")
-        self.end(Outcome.ABORTED)
-
-    def _offer(self) -> None:
-        if not self._candidates:
-            self.outcome = Outcome.EXHAUSTED
-            self._ask_to_point("I see nothing else there. Please point again.")
-            return
-        self.outcome = Outcome.NONE
+    def _question(
+        self, belief: Belief, candidate: Candidate, sample: Sample, others: Sequence[int]
+    ) -> Question:
+        region = sample.region(candidate.region.id)
+        assert region
         self._tries += 1
-        self._offered = Question(
+        return Question(
             next(self._context.question_ids),
-            self._u1,
-            self._u2,
-            self._label,
-            tuple(self._candidates),
-            self._samples[self._candidates[0].frame],
+            self.request.command.part_with(belief.label),
+            self.request.utterance,
+            belief.label,
+            [replace(region, detection_id=candidate.region.detection_id)],
+            sample,
+            candidate.score,
             self._tries,
+            [each for each in map(sample.region, others) if each],
+            belief.hold_id,
         )
-        self._enter(_Step.LIGHTING)
-        region = self._candidates[0].region
-        self._robot.light(self._offered.sample, region, self._in_this_step(self._ask))
 
-    def _ask(self, refusal: str | None) -> None:
-        self.state, self.question = State.CONFIRMING, self._offered
-        self._enter(_Step.ASKING)
-        self._robot.display(self._offered.sample, [each.box for each in self._offered.candidates])
-        self._say_showing("This one?", refusal)
+    async def _ask(self, question: Question) -> bool:
+        """False for a no, and for a tap on another object."""
+        context, region = self._context, question.region
+        self.outcome, self._answer = Outcome.NONE, None
+        try:
+            beam = await showing.light(context, question.sample, region)
+            words = (
+                "" if beam.lit else await showing.describe(context, question.sample, [region.id])
+            )
+            described = replace(region, description="" if words == "this one" else words)
+            self.question = replace(question, regions=[described, *question.regions[1:]])
+            self._state, self._open_since_s = State.CONFIRMING, context.now()
+            self._robot.display(question.sample, [*question.regions, *question.others])
+            self._line = f"{words[0].upper()}{words[1:]}?" if words else "This one?"
+            context.say(beam.excuse() + self._line)
+            self.wait_longer()
+            while self._answer is None and (self._search.new_gesture() or 0) >= 0:
+                if context.now() > self._deadline_s:
+                    raise Ended(Outcome.TIMED_OUT, "I'll leave it for now.")
+                await pause()
+            return bool(self._answer)
+        finally:
+            self._open_since_s = None
+            self._robot.unlight()
 
+    async def _check(self, question: Question) -> tuple[Question, list[Region]]:
+        """The object as the newest frame shows it, and those that count against its name."""
+        command, ids = self.request.command, [each.id for each in question.regions]
+        against = [*self.refused, *(command.chosen or command.guessed)]
+        sample = await showing.locate(self._context, [*ids, *against], exact=True)
+        regions = [
+            replace(
+                now, description=then.description or now.description, detection_id=then.detection_id
+            )
+            for then in question.regions
+            if (now := sample.region(then.id))
+        ]
+        if len(regions) < len(ids):
+            raise Gone
+        others = [
+            other
+            for other in map(sample.region, dict.fromkeys(against))
+            if other and not any(goes_with(other, one) or goes_with(one, other) for one in regions)
+        ]
+        return replace(question, regions=regions, sample=sample), others
 
-def _doubt(candidate: Candidate, doubted: Box) -> Candidate:
-    same = candidate.box.iou(doubted) > SAME_OBJECT_IOU
-    return replace(candidate, score=_DOUBT * candidate.score) if same else candidate
+    def _finish(
+        self, outcome: Outcome, line: str, confirmed: Question | None = None, acted: bool = False
+    ) -> None:
+        request = self.request
+        self.outcome, self._state, self.question = outcome, State.LISTENING, None
+        self._search.waiting = False
+        self._robot.display(None)
+        self._robot.believe(None)
+        if line:
+            self._context.say(line)
+        for words in () if confirmed or acted else request.kept:
+            self._robot.unresolved(words)
+        if request.goal:
+            request.goal.done(outcome, confirmed, line)

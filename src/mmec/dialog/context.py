@@ -1,47 +1,79 @@
 """What the parts of the dialog share."""
 
+import math
+from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Generic, TypeVar
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
 from mmec.dialog.holds import HoldLog
-from mmec.dialog.robot import Robot
+from mmec.dialog.robot import Found, Outcome, Query, Robot, Sample
 from mmec.dialog.settings import DialogSettings
+from mmec.dialog.tasks import pause
 
-S = TypeVar("S")
 T = TypeVar("T")
+_REGIONS_S = 15.0
 
 
-@dataclass(frozen=True)
+class Ended(Exception):
+    """Ends a correction. The robot says `line`."""
+
+    def __init__(self, outcome: Outcome, line: str) -> None:
+        self.outcome, self.line = outcome, line
+
+
+@dataclass
 class Context:
+    """`ready_since_s` is infinite while a node is missing. `blind` means a silent camera."""
+
     robot: Robot
     holds: HoldLog
     settings: DialogSettings
     now: Callable[[], float]
     question_ids: Iterator[int]
-
-
-class Stepper(Generic[S]):
-    """A job that goes in steps, each of which may wait for a reply that never comes."""
-
-    def __init__(self, context: Context, step: S) -> None:
-        self._context, self._robot = context, context.robot
-        self._turn = 0
-        self._enter(step)
+    ready_since_s: float = math.inf
+    blind: bool = False
+    said: deque[tuple[float, str]] = field(default_factory=lambda: deque(maxlen=3))
 
     @property
-    def _waited_s(self) -> float:
-        return self._context.now() - self._entered_s
+    def ready(self) -> bool:
+        return self.ready_since_s < math.inf
 
-    def _enter(self, step: S) -> None:
-        self._step, self._entered_s = step, self._context.now()
-        self._turn += 1
+    def say(self, line: str) -> None:
+        self.said.append((self.now(), line))
+        self.robot.say(line)
 
-    def _in_this_step(self, callback: Callable[[T], None]) -> Callable[[T], None]:
-        """Wrap `callback`, so that a reply that comes after the step is over does nothing."""
-        turn = self._turn
-        return lambda reply: callback(reply) if self._turn == turn else None
+    async def until(self, condition: Callable[[], T], patience_s: float = math.inf) -> T:
+        """Wait until `condition` gives something true, or time is up, and return what it gave."""
+        deadline_s = self.now() + patience_s
+        while not (result := condition()) and self.now() < deadline_s:
+            await pause()
+        return result
 
-    def _say_showing(self, line: str, refusal: str | None) -> None:
-        excuse = f"I won't use the laser: {refusal}. Look at the picture. " if refusal else ""
-        self._robot.say(excuse + line)
+    async def sleep(self, seconds: float) -> None:
+        await self.until(lambda: False, seconds)
+
+    async def call(
+        self, request: Callable[[Callable[[T | None], None]], Any], patience_s: float
+    ) -> T | None:
+        """The reply to one of the robot's requests; None if it fails or does not come."""
+        replies: list[T | None] = []
+        request(replies.append)
+        await self.until(lambda: replies, patience_s)
+        return replies[0] if replies else None
+
+    async def pointed_at(self, hold_id: int) -> list[Sample]:
+        """The regions in the sampled frames of a hold; none if they never come."""
+        if tapped := self.holds.tapped(hold_id):
+            return [tapped]
+        return await self.until(lambda: self.robot.pointed_at(hold_id), _REGIONS_S)
+
+    async def ground(self, query: Query, patience_s: float) -> Found | None:
+        """If nobody waits for the answer any longer, the work on it stops."""
+        found: Found | None = None
+        try:
+            found = await self.call(lambda done: self.robot.ground(query, done), patience_s)
+        finally:
+            if not found:
+                self.robot.interrupt()
+        return found

@@ -1,36 +1,26 @@
 """The conversation: each utterance, in order, is a command, a correction, a lesson or an answer."""
 
-from collections import deque
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
+from mmec.correction.alarms import is_alarm, only_pauses
 from mmec.correction.meaning import Act, Meaning
-from mmec.dialog.attempt import Attempt, Request
+from mmec.dialog.attempt import Attempt
+from mmec.dialog.commands import Command, Commands
 from mmec.dialog.context import Context
-from mmec.dialog.errands import Errands
+from mmec.dialog.hearing import Heard, Hearing
 from mmec.dialog.holds import HoldLog
 from mmec.dialog.lessons import Lessons
-from mmec.dialog.robot import Outcome, Question, Robot, State
+from mmec.dialog.lookups import Lookup, Lookups
+from mmec.dialog.request import Goal, Request
+from mmec.dialog.robot import Done, Found, Outcome, Question, Robot, Sample, State
 from mmec.dialog.settings import DialogSettings
 from mmec.geometry import Box
+from mmec.memory.names import with_owner
+from mmec.regions.region import Region
 
-_REACTION_S = 1.0
-
-
-@dataclass(eq=False)
-class _Heard:
-    """`question` is the one that was open when the words were spoken."""
-
-    text: str
-    spoken_s: float
-    heard_s: float
-    question: Question | None
-    sent: bool = False
-
-    @property
-    def prompted_s(self) -> float:
-        """The last moment that the words can be a reaction to. Typed ones take no time."""
-        return self.spoken_s - min(self.heard_s - self.spoken_s, _REACTION_S)
+_NEVER_MIND = "Okay, never mind."
 
 
 class Dialog:
@@ -44,48 +34,100 @@ class Dialog:
         question_ids: Iterator[int],
     ) -> None:
         self.holds = HoldLog(settings)
-        self.ready = False
         self.enabled = True
         self.heard = 0
         self.outcome = Outcome.NONE
         self._context = Context(robot, self.holds, settings, now, question_ids)
         self._robot, self._now = robot, now
-        self._queue: deque[_Heard] = deque()
-        self._command: str | None = None
-        self._robot_choice: list[Box] = []
+        self._hearing = Hearing(self._context, self._understand, self._act)
+        self._commands = Commands()
+        self._earlier: dict[Heard, Command] = {}
         self._attempt: Attempt | None = None
-        self._errands, self._lessons = Errands(self._context), Lessons(self._context)
+        self._lookups, self._lessons = Lookups(self._context, self._which), Lessons(self._context)
+        self._owes_notice = False
 
     @property
     def state(self) -> State:
         if self._attempt and self._attempt.state is not State.LISTENING:
             return self._attempt.state
-        return State.LISTENING if self.ready else State.STARTING
+        return State.LISTENING if self._context.ready else State.STARTING
 
     @property
     def question(self) -> Question | None:
         return self._attempt.question if self._attempt else None
 
     @property
+    def refused(self) -> Sequence[int]:
+        return self._attempt.refused if self._attempt else ()
+
+    @property
     def busy(self) -> bool:
-        jobs = (self._attempt, self._errands, self._lessons)
-        return bool(self._queue) or any(job.busy for job in jobs if job)
+        jobs = (self._hearing, self._attempt, self._lookups, self._lessons)
+        return any(job.busy for job in jobs if job)
+
+    @property
+    def pairing(self) -> bool:
+        """Whether a correction waits for its gesture, and has not yet asked for one."""
+        return bool(self._attempt and self._attempt.pairing)
+
+    @property
+    def searching(self) -> bool:
+        """Whether a command's object is still being looked for."""
+        return self._lookups.searching
+
+    def report(self, ready: bool, blind: bool = False) -> None:
+        """Whether every node runs, and whether the camera has fallen silent."""
+        context = self._context
+        if ready != context.ready:
+            context.ready_since_s = self._now() if ready else math.inf
+            self._owes_notice = not ready
+        context.blind = blind
 
     def hear(self, text: str, age_s: float = 0.0) -> None:
         """Take an utterance that was spoken `age_s` ago."""
+        self.heard += 1
+        if self.enabled and self._hearing.is_echo(text):
+            return
         spoken_s = self._now() - age_s
         question = self._attempt.question_open_at(spoken_s) if self._attempt else None
-        self.heard += 1
-        self._queue.append(_Heard(text, spoken_s, self._now(), question))
+        self._hearing.add(Heard(text, spoken_s, self._now(), question))
+        if is_alarm(text):
+            self._alarm(only_pauses(text))
+        elif self.state is State.STARTING or not self.enabled:
+            self._hearing.pass_all()
+            if self._owes_notice and self.enabled:
+                self._owes_notice = False
+                self._context.say("Sorry, I missed that: a part of me is restarting.")
 
     def anticipate(self, text: str) -> None:
         """Have a partial transcript understood, so that its meaning is ready if it proves final."""
         if self.enabled and text.strip() and not self.busy:
-            self._robot.understand(self._command, text, bool(self._attempt), lambda _: None)
+            self._understand(Heard(text, self._now(), self._now()), lambda _: None)
 
-    def robot_chose(self, box: Box) -> None:
-        """The robot's own choice for the last command, which a correction rules out."""
-        self._robot_choice = [box]
+    def robot_chose(self, text: str, box: Box | None = None, stamp_s: float | None = None) -> None:
+        """The robot's own choice for the command `text`, in the image with that stamp."""
+        command = self._commands.named(text, self._now())
+        if not (command and box and box.area):
+            return
+
+        def identified(object_id: int | None) -> None:
+            command.choosing -= 1
+            if object_id:  # Each part of a command has one choice: the newest.
+                command.chosen = [*command.chosen, object_id][-len(command.parts) :]
+
+        command.choosing += 1
+        self._robot.identify(box, stamp_s, identified)
+
+    def select(self, object_id: int, done: Callable[[bool], None]) -> None:
+        """Take a tap on an object as a gesture at it. `done` gets whether it is in view."""
+
+        def located(sample: Sample | None) -> None:
+            region = sample.region(object_id) if sample and not sample.presence else None
+            if sample and region:
+                self.holds.tap(replace(sample, regions=[replace(region, prior=1.0)]), self._now())
+            done(bool(region))
+
+        self._robot.locate([object_id], located)
 
     def answer(self, question_id: int, yes: bool) -> bool:
         """Answer a question by its id. False if it is not the open one."""
@@ -95,94 +137,204 @@ class Dialog:
         self._attempt.answer(yes)
         return True
 
+    def ask(self, goal: Goal) -> None:
+        """Find out which object is wanted. The goal ends at once if the dialog is taken."""
+        if self._attempt and not self._attempt.request.goal and not self._attempt.request.utterance:
+            self._cancel()  # mmec's own "Which one?" gives way to the robot's.
+        if self._attempt or not self.enabled:
+            reason = "Another question is open." if self._attempt else "The dialog is disabled."
+            goal.done(Outcome.ABORTED, None, reason)
+            return
+        if goal.prompt:
+            self._context.say(goal.prompt)
+        command = Command([f"bring me {goal.phrase or 'it'}"], self._now())
+        meaning = Meaning(Act.CORRECTION, goal.phrase or None, wanted=goal.phrase)
+        opening = None if goal.phrase else "" if goal.prompt else "Which one do you want?"
+        self._begin(Request(command, "", meaning, self._now(), goal=goal, opening=opening))
+
+    def cancel(self, goal: Goal) -> None:
+        if self._attempt and self._attempt.request.goal is goal:
+            self._cancel()
+
     def advance(self) -> None:
         if not self.enabled:
             self._cancel()
-            self._errands.cancel()
-        self._close()
-        while self._queue:
-            first = self._queue[0]
-            late = self._now() - first.heard_s > self._context.settings.understand_timeout_s
-            if late or not self.enabled or not first.text.strip():
-                self._act(first, None)
-            elif first.sent:
-                break
-            else:
-                self._understand(first)
-        if self._attempt:
-            self._attempt.advance()
-        self._errands.advance()
+            self._lookups.cancel()
+        self._advance_attempt()
+        # What follows a yes waits for the correction, which it may depend on.
+        self._hearing.advance(lambda: bool(self._attempt and self._attempt.had_yes))
+        self._lookups.advance()
+        self._advance_attempt()
         self._lessons.advance()
-        self._close()
 
-    def _understand(self, heard: _Heard) -> None:
-        heard.sent = True
-        confirming = bool(heard.question or (self._attempt and not self._attempt.over))
-        # While a lesson is in question, "no, this one" corrects that.
-        lesson = self._attempt.request.lesson if self._attempt else None
-        self._robot.understand(
-            f"point at {lesson}" if lesson else self._command,
-            heard.text,
-            confirming,
-            lambda meaning: self._act(heard, meaning),
+    def _advance_attempt(self) -> None:
+        if attempt := self._attempt:
+            attempt.advance()
+            if attempt.outcome is not Outcome.NONE:
+                self.outcome = attempt.outcome
+            self._attempt = None if attempt.over else attempt
+
+    def _alarm(self, pauses: bool) -> None:
+        """One that only `pauses`, as "hold on" does, leaves an open question open."""
+        self._hearing.pass_all()
+        self._robot.unlight()
+        self._lookups.hush()
+        if pauses and self._attempt and self._attempt.open_question:
+            self._attempt.wait_longer()
+        else:
+            self._cancel(_NEVER_MIND)
+
+    def _about(self, heard: Heard) -> Command | None:
+        """The command that these words would correct."""
+        if self._attempt and not self._attempt.had_yes:
+            return self._attempt.request.command
+        return self._earlier.get(heard) or self._commands.last
+
+    def _understand(self, heard: Heard, done: Done[Meaning]) -> None:
+        command = None if heard.rest else self._about(heard)
+        asked = self._attempt and not self._attempt.had_yes
+        confirming = not heard.rest and bool(heard.question or asked)
+        self._robot.understand(command.text if command else None, heard.text, confirming, done)
+
+    def _act(self, heard: Heard) -> None:
+        command = self._about(heard)
+        # Words that could not be read replace no command, but are better than none.
+        meaning = heard.meaning or Meaning(Act.CHAT if command else Act.COMMAND)
+        self._earlier.pop(heard, None)
+        if meaning.act is Act.ALARM or is_alarm(heard.text):
+            self._on_alarm(heard, meaning, command)
+        elif heard.passed or heard.rest or not self.enabled:
+            self._on_command(heard, meaning)
+        elif meaning.act is Act.CORRECTION:
+            self._on_correction(heard, meaning, command)
+        elif meaning.act is Act.TEACH and meaning.label:
+            lesson = Command([f"point at {meaning.label}"], self._now())
+            request = Request(lesson, heard.text, meaning, heard.spoken_s, meaning.label)
+            self._begin(replace(request, kept=[heard.text]))
+        elif meaning.act is Act.FORGET and not (self._attempt and not meaning.label):
+            name = meaning.label and with_owner(meaning.label, heard.text)
+            self._lessons.forget(name, lambda: self._hearing.pass_on(heard))
+        elif not self._on_answer(heard, meaning):
+            self._on_command(heard, meaning)
+        self._advance_attempt()
+
+    def _on_alarm(self, heard: Heard, meaning: Meaning, command: Command | None) -> None:
+        if not heard.passed:  # Only the model took it for one.
+            self._hearing.pass_on(heard)
+            self._alarm(meaning.pauses)
+        corrects = meaning.corrects and not meaning.place
+        if corrects and command and self.enabled and self._context.ready:
+            self._begin(Request(command, heard.text, meaning, heard.spoken_s))
+        elif meaning.rest:
+            self._commands.add(meaning.rest, self._now())
+
+    def _on_answer(self, heard: Heard, meaning: Meaning) -> bool:
+        """True if the words were for the robot's question, and for nobody else."""
+        attempt = self._attempt
+        if attempt and meaning.act in (Act.WAIT, Act.REPEAT):
+            attempt.wait_longer(repeat=meaning.act is Act.REPEAT)
+            return meaning.act is Act.REPEAT
+        if meaning.act not in (Act.YES, Act.NO) or not heard.question:
+            return False
+        taken = self.answer(heard.question.id, meaning.act is Act.YES)
+        if taken and meaning.rest:
+            self._hearing.again(Heard(meaning.rest, heard.spoken_s, self._now(), rest=True))
+        return taken
+
+    def _on_command(self, heard: Heard, meaning: Meaning) -> None:
+        """What mmec does not understand, and mere chat, change nothing."""
+        attempt, heeded = self._attempt, self.enabled and heard.heeded
+        self._hearing.pass_on(heard)
+        if meaning.act in (Act.ABORT, Act.FORGET):
+            self._cancel(_NEVER_MIND)
+            self._lookups.cancel()
+        last = self._commands.last
+        steers = meaning.corrects and last and (last.chosen or last.guessed)
+        if steers and last and heeded and not attempt:  # "A bit to the left."
+            self._begin(Request(last, heard.text, meaning, heard.spoken_s))
+        if meaning.act not in (Act.COMMAND, Act.POINT) or not heard.text.strip():
+            return
+        if attempt and attempt.request.goal and attempt.request.opening is not None:
+            wish = Meaning(Act.CORRECTION, wanted=heard.text)  # "Give me the red cup."
+            self._begin(self._continued(attempt, heard, wish, kept=False))
+            return
+        if attempt and not attempt.had_yes:
+            self._cancel()
+        command = self._commands.add(heard.text, self._now(), meaning.deictic, heard.rest)
+        if heeded:
+            shown = meaning.label if meaning.act is Act.POINT else None
+            self._lookups.add(Lookup(command, heard.text, heard.spoken_s, shown))
+
+    def _on_correction(self, heard: Heard, meaning: Meaning, command: Command | None) -> None:
+        """The command stays, so that it can be corrected again."""
+        attempt = self._attempt
+        if attempt and meaning.deictic and not meaning.wanted and attempt.explains(heard.spoken_s):
+            attempt.wait_longer()
+        elif attempt and not attempt.had_yes:
+            self._begin(self._continued(attempt, heard, meaning))
+        elif not command:
+            self._hearing.pass_on(heard)
+            self._context.say("I have nothing to correct. What should I do?")
+        elif not (meaning.label or command.deictic) and (earlier := self._commands.before(command)):
+            self._earlier[heard], heard.heard_s = earlier, self._now()  # After "a bit faster".
+            self._hearing.again(heard)
+        else:
+            self._begin(Request(command, heard.text, meaning, heard.spoken_s, kept=[heard.text]))
+
+    def _continued(
+        self, attempt: Attempt, heard: Heard, meaning: Meaning, kept: bool = True
+    ) -> Request:
+        """The same request with new words, and without the objects refused so far."""
+        old, refused, shown = attempt.request, list(attempt.refused), 0
+        # A pause can cut "not that, this one" in two, and the question fall between.
+        if heard.question and attempt.question_open_at(heard.prompted_s):
+            refused.append(shown := heard.question.region.id)
+        # The name is learned only if all of the words kept it. Choosing among equals teaches none.
+        attempt.hand_over()
+        return replace(
+            old,
+            utterance=old.utterance if old.lesson else heard.text,
+            meaning=replace(meaning, keeps_name=meaning.keeps_name and old.meaning.keeps_name),
+            spoken_s=heard.spoken_s,
+            opening=None,
+            kept=[*old.kept, heard.text] if kept else old.kept,
+            refused=refused,
+            shown=shown or old.shown,
+            earlier=attempt.scores,
         )
 
-    def _act(self, heard: _Heard, meaning: Meaning | None) -> None:
-        if not self._queue or self._queue[0] is not heard:
-            return  # It took too long, and has gone to `command`.
-        self._queue.popleft()
-        act = meaning.act if meaning else Act.COMMAND
-        label = meaning.label if meaning else None
-        teaching = self._attempt.request.lesson if self._attempt else None
-        if act is Act.TEACH and label:
-            self._start(heard, label)
-        elif act is Act.CORRECTION and (teaching or self._command is not None):
-            self._start(heard, teaching)
-        elif act in (Act.YES, Act.NO):
-            if not (heard.question and self.answer(heard.question.id, act is Act.YES)):
-                self._robot.command(heard.text)
-        else:
-            self._robot.command(heard.text)
-            if act is Act.ABORT:
-                self._cancel("Okay, never mind.")
-                self._errands.cancel()
-            elif heard.text.strip():
-                self._cancel()
-                self._command, self._robot_choice = heard.text, []
-                if self.enabled:
-                    self._errands.add(
-                        heard.text, label if act is Act.POINT else None, heard.spoken_s
-                    )
-        self._close()
+    def _which(self, lookup: Lookup, found: Found, question: str) -> None:
+        if not self._attempt:
+            line = f"Which one do you mean? {question}".strip()
+            meaning = Meaning(Act.CORRECTION, found.phrase)
+            self._begin(Request(lookup.command, "", meaning, self._now(), opening=line))
 
-    def _start(self, heard: _Heard, lesson: str | None) -> None:
-        """Start a correction or a lesson. The command stays, so that it can be corrected again."""
-        refused = [] if lesson else list(self._robot_choice)
-        if self._attempt and not self._attempt.over and self._attempt.request.lesson == lesson:
-            refused += self._attempt.refused
-            # A pause can cut "not that, this one" in two, and the question fall between.
-            if heard.question and self._attempt.question_open_at(heard.prompted_s):
-                refused.append(heard.question.candidates[0].box)
+    def _begin(self, request: Request) -> None:
+        """A conversation that goes on keeps its state, so that the robot does not resume."""
+        state = self._attempt.state if self._attempt and self._attempt.over else State.LISTENING
         self._cancel()
-        self._errands.cancel()
-        doubted = None if lesson else self._errands.choice
-        request = Request(self._command or "", heard.text, heard.spoken_s, refused, doubted, lesson)
-        self._attempt = Attempt(self._context, request, self._learn)
+        if request.utterance or request.goal:
+            self._lookups.cancel()
+        self._attempt = Attempt(self._context, request, self._confirmed, state)
 
-    def _learn(self, confirmed: Question, refused: list[Box]) -> None:
-        if self._attempt and not self._attempt.request.lesson:
-            self._errands.choice = confirmed.candidates[0].box  # It may be corrected in its turn.
-        self._lessons.add(confirmed, refused)
+    def _confirmed(self, request: Request, question: Question, against: Sequence[Region]) -> None:
+        if request.goal:
+            return
+        learns = request.meaning.keeps_name and self._context.settings.learn
+        words = request.utterance if request.lesson else question.command
+        name = with_owner(question.label, words) if question.label else ""
+        name = name if request.lesson or learns else ""
+        if not request.lesson:
+            self._robot.publish(question, name)
+            # It may be corrected in its turn.
+            request.command.chosen = [each.id for each in question.regions]
+        if name:
+            self._lessons.learn(name, question, against)
+        else:
+            self._context.say("Got it.")
 
     def _cancel(self, line: str = "") -> None:
-        if self._attempt and not self._attempt.over:
-            self._attempt.end(Outcome.ABORTED)
-            if line:
-                self._robot.say(line)
-        self._close()
-
-    def _close(self) -> None:
-        if self._attempt and self._attempt.outcome is not Outcome.NONE:
-            self.outcome = self._attempt.outcome
-        if self._attempt and self._attempt.over:
+        if attempt := self._attempt:
+            attempt.end(Outcome.ABORTED, line)
+            self.outcome = attempt.outcome or self.outcome
             self._attempt = None

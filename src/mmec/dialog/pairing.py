@@ -10,6 +10,8 @@ _FADE_S = 3.0
 _MEANT_S = 0.5  # A shorter hold may be a pause on the way to the object.
 _CONVINCING = 0.45
 _PLAUSIBLE, _SUSTAINED_S, _RAISED_S = 0.35, 1.0, 4.0
+_ONGOING_S = 0.3  # A hold that was seen this shortly before a moment had not ended.
+_RAISING_S = 1.2  # From the words until an arm that rises with them is seen to hold still.
 
 
 @dataclass(frozen=True)
@@ -21,27 +23,44 @@ class HoldSpan:
     end_s: float
     score: float
 
+    def lasts_until(self, time_s: float) -> bool:
+        return self.end_s >= time_s - _ONGOING_S
+
+    @property
+    def clarity(self) -> float:
+        return self.score * min((self.end_s - self.start_s) / _MEANT_S, 1) ** 2
+
+    @property
+    def convincing(self) -> bool:
+        return self.clarity >= _CONVINCING
+
 
 def pair(
     holds: Iterable[HoldSpan], spoken_s: float, now_s: float, settings: DialogSettings
 ) -> HoldSpan | None:
     """The hold that goes with the utterance, or None while a better one may still come.
 
-    A clear, recent hold is taken at once. So is a less clear one that began with the utterance
-    and has lasted, as a resting hand's does not. Any other is taken after `after_s`.
+    The newest clear hold that lasts into the words is taken at once. So is a less clear one that
+    began with them and has lasted, as a resting hand's does not. A clear one that ended before the
+    words waits a moment for the arm to rise again. Any other is taken after `after_s`.
     """
 
     def merit(hold: HoldSpan) -> float:
-        faded = math.exp(-max(spoken_s - hold.end_s, 0) / _FADE_S)
-        return hold.score * faded * min((hold.end_s - hold.start_s) / _MEANT_S, 1) ** 2
+        return hold.clarity * math.exp(-max(spoken_s - hold.end_s, 0) / _FADE_S)
 
     def deliberate(hold: HoldSpan) -> bool:
         sustained = hold.end_s - hold.start_s >= _SUSTAINED_S
         return sustained and spoken_s - hold.start_s <= _RAISED_S and merit(hold) >= _PLAUSIBLE
 
     recent = [hold for hold in holds if spoken_s - hold.end_s <= settings.before_s]
-    best = max(recent, key=merit, default=None)
-    overdue = now_s - spoken_s >= settings.after_s
-    if best and (merit(best) >= _CONVINCING or deliberate(best) or overdue):
+    if not recent:
+        return None
+    clear = [hold for hold in recent if hold.convincing and hold.lasts_until(spoken_s)]
+    best = max(clear, key=lambda hold: hold.start_s) if clear else max(recent, key=merit)
+    if now_s - spoken_s >= settings.after_s:
         return best
-    return None
+    newer = [hold for hold in recent if hold.start_s > best.start_s and hold.lasts_until(now_s)]
+    settling = any(hold.score >= _CONVINCING for hold in newer)
+    early = not best.lasts_until(spoken_s) and now_s - spoken_s < _RAISING_S
+    sure = bool(clear) or merit(best) >= _CONVINCING or deliberate(best)
+    return best if sure and not (settling or early) else None

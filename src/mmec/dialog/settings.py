@@ -35,6 +35,3 @@ class DialogSettings(Settings):
         live=True,
     )
     learn: bool = setting(True, "Remember the name of a corrected object.", live=True)
-    target_frame: str = setting(
-        "", "The tf frame of all 3D results. Empty: the camera's optical frame."
-    )

@@ -63,7 +63,7 @@ class Case:
     @property
     def excerpt(self) -> Excerpt:
         line = self.line
-        return Excerpt(line.start or 0.0, line.end or math.inf, line.image_topic, with_depth=False)
+        return Excerpt(line.start or 0.0, line.end or math.inf, line.image_topic)
 
     @property
     def target(self) -> Box | None:

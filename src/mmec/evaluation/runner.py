@@ -1,53 +1,100 @@
-"""Runs cases through the pipeline. Cases on the same recording share its vision work."""
+"""Runs cases through the dialog. Cases on the same recording share its vision work."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from time import perf_counter
 
-from mmec.correction.candidates import decide
-from mmec.correction.meaning import Act, Resolution
+import numpy as np
+
+from mmec.dialog.robot import State
 from mmec.errors import InputError
 from mmec.evaluation.cases import Case
 from mmec.evaluation.key_frames import Snapshot, read_key_frames
-from mmec.evaluation.outcome import IOUS, MAIN_IOU, TRIES, Answer, Guess, Outcome, Timing
+from mmec.evaluation.outcome import IOUS, MAIN_IOU, Answer, Guess, Outcome, Timing
 from mmec.evaluation.pictures import miss_picture
-from mmec.geometry import Box
-from mmec.media.sources import frames, is_photo
-from mmec.media.stream import Excerpt
-from mmec.pipeline.pipeline import Look, Pipeline
-from mmec.pointing.hold import Hold
-from mmec.pointing.sampling import Strategy, sample_stamps
+from mmec.geometry import Box, angle_between
+from mmec.media.sources import is_photo
+from mmec.media.stream import Frame
+from mmec.pipeline.local_robot import FrameSample, own
+from mmec.pipeline.pipeline import Pipeline, result_of
+from mmec.pipeline.playback import Playback
+from mmec.pipeline.recording import Recording
+from mmec.pointing.gesture import Gesture
+from mmec.pointing.sampling import Strategy
 from mmec.regions import fan
 
 _IN_FAN = 0.15
 """The least pointing likelihood that counts as inside the fan."""
+_ANSWER_S = 1.0
+"""The scripted person's time from a question to the answer."""
 
 
-class _Recording:
-    """One excerpt, tracked once. Only the frames of the hold last asked for are kept."""
+class _Trial:
+    """One case with one strategy, up to the robot's first question."""
 
-    def __init__(self, pipeline: Pipeline, path: Path, excerpt: Excerpt) -> None:
-        self._pipeline = pipeline
-        began = perf_counter()
-        self.take = pipeline.watch(path, excerpt)
-        self.tracking_s = perf_counter() - began
-        self._hold: Hold | None = None
-        self._looks: dict[float, Look] = {}
-        self.seconds: dict[float, float] = {}
+    def __init__(
+        self,
+        pipeline: Pipeline,
+        recording: Recording,
+        case: Case,
+        key: Snapshot | None,
+        words: tuple[str, str],
+        strategy: Strategy,
+    ) -> None:
+        self._recording, self._case, self._key, self._words = recording, case, key, words
+        self.playback = Playback(pipeline, recording, strategy)
+        self.playback.correct(*words)
+        robot = self.playback.robot
+        belief = next(iter(robot.beliefs), None)
+        self.hold = next((h for h in recording.holds if belief and h.id == belief.hold_id), None)
+        self.samples = [own(each) for each in belief.samples] if belief else []
+        # Proposals are judged even where the words were not taken for a correction.
+        if not belief and case.target and (hold := recording.clearest):
+            self.hold, self.samples = hold, [own(each) for each in robot.pointed_at(hold.id)]
+        found = recording.pointed(self.hold, strategy) if self.hold else []
+        self.regions_s = sum(each.seconds for each in found)
 
-    def looks(self, hold: Hold, stamps: Sequence[float]) -> dict[float, Look]:
-        if hold is not self._hold:
-            self._hold, self._looks, self.seconds = hold, {}, {}
-        if missing := [stamp for stamp in stamps if stamp not in self._looks]:
-            began = perf_counter()
-            for look in self._pipeline.look(self.take, hold, missing):
-                self._looks[look.frame.stamp_s] = look
-            self.seconds |= dict.fromkeys(missing, (perf_counter() - began) / len(missing))
-            if not all(stamp in self._looks for stamp in missing):
-                raise InputError(f"Cannot read {self.take.path}: seeking in it misses frames.")
-        return {stamp: self._looks[stamp] for stamp in stamps}
+    def target_in(self, frame: Frame) -> Box | None:
+        """In the frame's upright view."""
+        target = self._case.target and frame.mount.view_box(self._case.target)
+        return self._key.carry(target, frame.image) if self._key and target else target
+
+    def answer(self) -> Answer:
+        targets = [self.target_in(each.frame) for each in self.samples]
+
+        def overlap(box: Box, index: int) -> float:
+            return box.iou(target) if (target := targets[index]) else 0.0
+
+        proposal_ious = [
+            max((overlap(region.box, index) for region in sample.regions), default=0.0)
+            for index, sample in enumerate(self.samples)
+        ]
+        guesses = {}
+        for iou in IOUS:
+            result = result_of(self.playback, self._recording, *self._words, iou)
+            mounts = [each.frame.mount for each in result.samples]
+            guesses[iou] = [
+                Guess(c.box, c.score, overlap(mounts[c.frame].view_box(c.box), c.frame))
+                for c in result.candidates
+            ]
+        return Answer(result.label, proposal_ious, guesses if result.samples else {})
+
+    def converse(self, outcome: Outcome) -> Outcome:
+        """A scripted person says no until the target is shown, and then yes."""
+        playback, dialog, turns = self.playback, self.playback.dialog, 1
+        while question := dialog.question:
+            target = self.target_in(own(question.sample).frame)
+            playback.wait(_ANSWER_S)
+            dialog.answer(question.id, bool(target and question.region.box.iou(target) > MAIN_IOU))
+            turns += 1
+            playback.until(lambda: not dialog.busy and dialog.state is not State.AWAITING_POINTING)
+        ending = dialog.outcome.name.lower() if turns > 1 else "no_question"
+        if ending != "confirmed":
+            return replace(outcome, ending=ending)
+        seconds = playback.now_s - playback.heard_s + self.regions_s + outcome.timing.language_s
+        return replace(outcome, ending=ending, turns=turns, seconds_to_yes=seconds)
 
 
 class Evaluator:
@@ -78,7 +125,8 @@ class Evaluator:
 
     def _run_excerpt(self, cases: list[Case], keys: dict[int, Snapshot]) -> Iterator[Outcome]:
         try:
-            recording = _Recording(self._pipeline, cases[0].path, cases[0].excerpt)
+            first = cases[0]
+            recording = Recording(self._pipeline, first.path, first.excerpt, stride=self._stride)
         except InputError as error:
             yield from (self._failed(case, error) for case in cases)
             return
@@ -95,93 +143,49 @@ class Evaluator:
         answers = dict.fromkeys(self._strategies, Answer())
         return Outcome(case, self._strategies[0], answers, (case.line.u1, case.line.u2), str(error))
 
-    def _run_case(self, case: Case, recording: _Recording, key: Snapshot | None) -> Outcome:
-        pipeline, take, main = self._pipeline, recording.take, self._strategies[0]
-        line = case.line
-        u1, u2 = (line.u1, line.u2) if line.u1 and line.u2 else pipeline.spoken_pair(take)
-        began = perf_counter()
-        meaning = pipeline.corrector.understand(u1, u2)
-        language_s = perf_counter() - began
-        label = meaning.label if meaning.act is Act.CORRECTION else None
-        hold = take.hold_for(u2)
-
-        # Proposals are judged even where the words were not taken for a correction.
-        stamps: dict[Strategy, list[float]] = {strategy: [] for strategy in self._strategies}
-        looks: dict[float, Look] = {}
-        if hold and (case.target or label):
-            stamps = {strategy: sample_stamps(hold, strategy, self._stride) for strategy in stamps}
-            looks = recording.looks(hold, sorted(set().union(*stamps.values())))
-        regions_s = sum(recording.seconds[stamp] for stamp in stamps[main])
-        if label and looks and (meant := pipeline.beside(u2, looks[stamps[main][0]])):
-            looks = {meant.frame.stamp_s: meant}
-            stamps = {strategy: list(looks) for strategy in stamps}
-        targets = {
-            stamp: key.carry(case.target, look.frame.image) if key and case.target else case.target
-            for stamp, look in looks.items()
-        }
-        resolutions = {}
-        for stamp, look in looks.items() if label else ():
-            began = perf_counter()
-            resolutions[stamp] = pipeline.corrector.resolve(u1, u2, look.regions, look.frame.size)
-            language_s += (perf_counter() - began) * (stamp in stamps[main])
-
-        answers = {
-            strategy: _answer(label, used, looks, targets, resolutions)
-            for strategy, used in stamps.items()
-        }
-        middle = stamps[main][(len(stamps[main]) - 1) // 2] if looks else None
-        shown, target = (None, case.target) if middle is None else (looks[middle], targets[middle])
+    def _run_case(self, case: Case, recording: Recording, key: Snapshot | None) -> Outcome:
+        pipeline, line, main = self._pipeline, case.line, self._strategies[0]
+        words = (line.u1, line.u2) if line.u1 and line.u2 else pipeline.spoken_pair(recording)
+        trial = _Trial(pipeline, recording, case, key, words, main)
+        language_s, answers = trial.playback.robot.language_s, {main: trial.answer()}
+        for other in self._strategies[1:]:
+            same = is_photo(case.path)  # It has one frame.
+            answers[other] = (
+                answers[main]
+                if same
+                else _Trial(pipeline, recording, case, key, words, other).answer()
+            )
+        duration_s = recording.stamps[-1] - case.excerpt.start_s
         outcome = Outcome(
             case,
             main,
             answers,
-            (u1, u2),
+            words,
             photo=is_photo(case.path),
-            pointing=take.pointing,
-            held=hold is not None,
-            in_fan=bool(shown and target and self._in_fan(shown, target)),
-            timing=Timing(take.duration_s, recording.tracking_s, regions_s, language_s),
+            pointing=recording.pointing,
+            held=bool(trial.hold or (recording.holds and not case.target)),
+            timing=Timing(duration_s, recording.tracking_s, trial.regions_s, language_s),
         )
-        if not (self._pictures and outcome.lost_by):
-            return outcome
-        if shown:
-            key = Snapshot.of(shown.frame.image)
-        key = key or Snapshot.of(next(frames(case.path, case.excerpt)).image)
-        boxes = [guess.box for guess in answers[main].guesses.get(MAIN_IOU, [])]
-        picture = miss_picture(key, shown.gesture if shown else None, boxes, target)
-        return replace(outcome, picture=picture)
-
-    def _in_fan(self, look: Look, target: Box) -> bool:
-        if self._pipeline.preset.regions.hard_fan:
-            return bool(
-                fan.in_hard_fan(look.gesture, fan.box_points(target), look.frame.size).any()
+        shown = trial.samples[(len(trial.samples) - 1) // 2] if trial.samples else None
+        target = trial.target_in(shown.frame) if shown else case.target
+        if shown and shown.gesture and target:
+            off_ray = angle_between(
+                shown.gesture.ray, np.subtract(target.center, shown.gesture.tip)
             )
-        return fan.box_likelihood(look.gesture, target) > _IN_FAN
+            in_fan = self._in_fan(shown, shown.gesture, target)
+            outcome = replace(outcome, in_fan=in_fan, off_ray_deg=math.degrees(off_ray))
+        if self._pictures:
+            frame = shown.frame if shown else recording.frame_at(0)
+            key = key if key and not shown else Snapshot.of(frame.image)
+            boxes = [
+                frame.mount.view_box(g.box) for g in answers[main].guesses.get(MAIN_IOU, [])[:3]
+            ]
+            outcome = replace(
+                outcome, picture=miss_picture(key, shown.gesture if shown else None, boxes, target)
+            )
+        return trial.converse(outcome)
 
-
-def _answer(
-    label: str | None,
-    stamps: list[float],
-    looks: dict[float, Look],
-    targets: dict[float, Box | None],
-    resolutions: dict[float, Resolution],
-) -> Answer:
-    """What one strategy makes of its frames."""
-
-    def overlap(box: Box, stamp: float) -> float:
-        target = targets[stamp]
-        return box.iou(target) if target else 0.0
-
-    regions = [looks[stamp].regions for stamp in stamps]
-    proposal_ious = [
-        max((overlap(region.box, stamp) for region in looks[stamp].regions), default=0.0)
-        for stamp in stamps
-    ]
-    guesses = {}
-    for iou in IOUS if resolutions else ():
-        label, candidates = decide(regions, [resolutions[s] for s in stamps], cluster_iou=iou)
-        guesses[iou] = [
-            Guess(each.box, each.score, overlap(each.box, stamps[each.frame]))
-            for each in candidates[: max(TRIES)]
-        ]
-    return Answer(label, proposal_ious, guesses)
+    def _in_fan(self, sample: FrameSample, gesture: Gesture, target: Box) -> bool:
+        if self._pipeline.preset.regions.hard_fan:
+            return bool(fan.in_hard_fan(gesture, fan.box_points(target), sample.frame.size).any())
+        return fan.box_likelihood(gesture, target) > _IN_FAN

@@ -139,6 +139,9 @@ def _wire(values: Values) -> bool:
     _follow(
         values, "laser", "live_camera", source.is_device or source.source == "topic", "'source'"
     )
+    if target := values["dialog"].get("target_frame") or values["regions"].get("target_frame"):
+        for node in "dialog", "regions":
+            _follow(values, node, "target_frame", target, "the dialog's 'target_frame'")
     inputs = {spec.name for spec in fields(InputSettings)}
     for node, section in values.items():
         for name in inputs & pointing.keys() if InputSettings in NODES[node] else ():

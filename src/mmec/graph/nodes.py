@@ -15,16 +15,18 @@ from mmec.recording.settings import RecorderSettings
 from mmec.reference.settings import ReferenceSettings
 from mmec.regions.settings import RegionSettings
 from mmec.runtime.settings import RuntimeSettings
+from mmec.scene.settings import ResultSettings
 from mmec.settings import Settings
 from mmec.voice.settings import VoiceSettings, VoiceSwitch
 
 NODES: dict[str, tuple[type[Settings], ...]] = {
     "camera": (SourceSettings,),
     "pointing": (InputSettings, PointingSettings, HeadSettings, PeopleSettings, RuntimeSettings),
-    "regions": (RegionSettings, RuntimeSettings),
+    "regions": (RegionSettings, ResultSettings, RuntimeSettings),
     "correction": (CorrectionSettings, RuntimeSettings),
     "dialog": (
         DialogSettings,
+        ResultSettings,
         VoiceSwitch,
     ),
     "reference": (ReferenceSettings, RuntimeSettings),

@@ -1,6 +1,8 @@
 """The `correction` node: VL-T5 and SigLIP's text tower as services. It keeps only caches."""
 
+import json
 import time
+from dataclasses import asdict
 from functools import lru_cache
 
 from mmec.correction.corrector import Corrector
@@ -29,7 +31,7 @@ class CorrectionNode(ModelNode):
     def load(self) -> None:
         self._corrector = Corrector(self._settings, self._runtime)
         # A final transcript mostly repeats the partial one before it.
-        self._meaning = lru_cache(4)(self._corrector.understand)
+        self._meaning = lru_cache(4)(self._corrector.read)
         self._corrector.understand(None, "hello")  # The first run is slow.
         self._offered = [
             self.create_service(Understand, "correction/understand", self._understand),
@@ -48,11 +50,14 @@ class CorrectionNode(ModelNode):
     ) -> Understand.Response:
         began_s = time.monotonic()
         try:
-            meaning = self._meaning(request.u1 or None, request.u2, request.confirming, True)
+            words = request.u1 or None, request.u2, request.confirming
+            meaning = self._meaning(*words)
             if meaning.act in CORRECTABLE:
                 self._command = request.u2
                 self._lull.reset()
-            response.act, response.label = meaning.act.value, meaning.label or ""
+            plain = self._corrector.understand(*words, strays=True)
+            response.act, response.label = plain.act.value, plain.label or ""
+            response.meaning = json.dumps(asdict(meaning))
         except InputError as error:
             response.error = str(error)
         health(self).count("utterances", began_s)

@@ -5,7 +5,9 @@ from collections.abc import Callable
 from itertools import count
 from typing import Any
 
+from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
+from rclpy.task import Future
 from std_msgs.msg import String
 from std_srvs.srv import SetBool
 
@@ -13,17 +15,21 @@ from mmec.dialog.dialog import Dialog
 from mmec.dialog.marker import Marker
 from mmec.dialog.robot import State
 from mmec.dialog.settings import DialogSettings
-from mmec.msg import DialogState, Pointing, Reference, Regions, Utterance
-from mmec.nodes.adapters.dialog_robot import TEXT_DEPTH, RegionsSample, RosRobot
+from mmec.msg import DialogState, Pointing, Reference, Utterance
+from mmec.nodes.adapters.ask_action import AskAction
+from mmec.nodes.adapters.dialog_robot import RosRobot
+from mmec.nodes.adapters.dialog_topics import TEXT_DEPTH, own
 from mmec.nodes.adapters.ros4hri import listen_to_voices
-from mmec.nodes.common.base import LATCHED, OF_A_HOLD, STEADY, run
+from mmec.nodes.common.base import LATCHED, STEADY, run
 from mmec.nodes.common.convert import roi_box, roi_message, seconds
 from mmec.nodes.common.health import health
 from mmec.nodes.common.parameters import declare
-from mmec.srv import Answer
+from mmec.scene.settings import ResultSettings
+from mmec.srv import Answer, Select
 from mmec.voice.settings import VoiceSwitch
 
 _MAX_AGE_S = 30.0  # An utterance's stamp that is further off than this is on another clock.
+_BLIND_S = 5.0
 
 
 class DialogNode(Node):
@@ -32,7 +38,7 @@ class DialogNode(Node):
 
     def __init__(self) -> None:
         super().__init__("dialog")
-        self._robot = RosRobot(self, self._advance)
+        self._robot = RosRobot(self, declare(self, ResultSettings).target_frame, self._advance)
         settings = declare(self, DialogSettings)
         self._dialog = Dialog(self._robot, settings, time.monotonic, count(time.time_ns() // 10**6))
         self._inputs = ["pointing", "regions"]
@@ -40,15 +46,17 @@ class DialogNode(Node):
             self._inputs.append("utterance_stamped")
         self._state = self.create_publisher(DialogState, "dialog/state", LATCHED)
         self._published: DialogState | None = None
-        self._frame_s = 0.0
+        self._frame_s = self._seen_s = 0.0
+        self._action = AskAction(self, self._dialog, self._robot.target, self._advance)
         self._marker = Marker(f"{self.context.get_domain_id()}{self.get_fully_qualified_name()}")
         self._subscribe(String, "utterance", lambda said: self._dialog.hear(said.data), TEXT_DEPTH)
         self.create_subscription(Utterance, "utterance_stamped", self._on_utterance, TEXT_DEPTH)
         listen_to_voices(self, self._on_utterance)
         self._subscribe(Reference, "robot_choice", self._on_choice, 10)
-        self._subscribe(Regions, "regions", self._on_regions, OF_A_HOLD)
         self.create_subscription(Pointing, "pointing", self._on_pointing, 30)
         self.create_service(Answer, "dialog/answer", self._on_answer)
+        group = ReentrantCallbackGroup()
+        self.create_service(Select, "dialog/select", self._on_select, callback_group=group)
         self.create_service(SetBool, "dialog/enable", self._on_enable)
         self.create_timer(0.1, self._tick, clock=STEADY)
 
@@ -68,20 +76,29 @@ class DialogNode(Node):
         self._advance()
 
     def _on_choice(self, message: Reference) -> None:
-        self._dialog.robot_chose(roi_box(message.roi))
+        self._dialog.robot_chose(
+            message.command, roi_box(message.roi), seconds(message.header.stamp)
+        )
 
     def _on_pointing(self, message: Pointing) -> None:
         stamp_s = seconds(message.header.stamp)
         if stamp_s < self._frame_s - 0.5:  # A bag has looped: its old gestures are not for reuse.
             self._dialog.holds.spend()
-        self._frame_s = stamp_s
+        self._frame_s, self._seen_s = stamp_s, time.monotonic()
         if message.hold_id:
             self._dialog.holds.see(
                 message.hold_id, message.hold_duration, message.hold_score, time.monotonic()
             )
+            if self._dialog.state is State.AWAITING_POINTING:
+                self._advance()
 
-    def _on_regions(self, message: Regions) -> None:
-        self._dialog.holds.add_sample(message.hold_id, RegionsSample.of(message))
+    async def _on_select(
+        self, request: Select.Request, response: Select.Response
+    ) -> Select.Response:
+        accepted = Future(executor=self.executor)
+        self._dialog.select(request.id, accepted.set_result)
+        response.accepted = await accepted
+        return response
 
     def _on_answer(self, request: Answer.Request, response: Answer.Response) -> Answer.Response:
         response.accepted = self._dialog.answer(request.id, request.yes)
@@ -98,8 +115,11 @@ class DialogNode(Node):
         missing = [topic for topic in self._inputs if not self.count_publishers(topic)]
         missing += self._robot.missing()
         health(self).fault("graph", f"Waiting for {', '.join(missing)}." if missing else "")
-        self._dialog.ready = not missing
-        if self._dialog.ready and self._marker.apology_is_due(self._robot.listeners()):
+        # While the head shows an object, no frame is tracked.
+        self._seen_s = time.monotonic() if self._dialog.question else self._seen_s
+        self._dialog.report(ready=not missing, blind=time.monotonic() - self._seen_s > _BLIND_S)
+        self._action.cancel_as_asked()
+        if not missing and self._marker.apology_is_due(self._robot.listeners()):
             self._robot.say("Sorry, I lost track. Please say your command again.")
         self._advance()
 
@@ -113,19 +133,25 @@ class DialogNode(Node):
             outcome=dialog.outcome.value,
             busy=dialog.busy,
             heard=dialog.heard,
+            refused=list(dialog.refused),
+            searching=dialog.searching,
         )
         if question := dialog.question:
-            state.id, state.label = question.id, question.label
-            state.roi, state.tries = (
-                roi_message(question.candidates[0].box),
+            sample = own(question.sample)
+            state.id, state.label, state.tries = (
+                question.id,
+                question.label,
                 min(question.tries, 255),
             )
+            state.roi = roi_message(sample.mount.own_box(question.region.box))
+            state.object_id, state.picture_stamp = question.region.id, sample.message.header.stamp
         if self._published:
             state.header = self._published.header
         if state != self._published:
             state.header.stamp = self.get_clock().now().to_msg()
             self._published = state
             self._state.publish(state)
+            self._action.report(state)
 
 
 def main() -> None:

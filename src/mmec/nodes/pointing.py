@@ -5,17 +5,20 @@ import time
 from itertools import count
 
 from mmec.media.stream import Frame
+from mmec.media.view import View
 from mmec.msg import HoldSample, Pointing
 from mmec.nodes.adapters.frame_service import FrameService
 from mmec.nodes.adapters.people_watch import PeopleWatch
 from mmec.nodes.common.base import OF_A_HOLD, ModelNode, run
 from mmec.nodes.common.camera_input import CameraInput
+from mmec.nodes.common.convert import frame_header
 from mmec.nodes.common.domain_messages import gesture_message, sample_message
 from mmec.nodes.common.parameters import declare
-from mmec.pointing.hold import Hold, HoldDetector
+from mmec.pointing.hold import Hold
 from mmec.pointing.sampling import LiveSampler, Strategy
 from mmec.pointing.settings import PointingSettings
 from mmec.pointing.tracker import Tracker
+from mmec.pointing.watcher import Watcher
 from mmec.runtime.settings import RuntimeSettings
 
 
@@ -24,36 +27,37 @@ class PointingNode(ModelNode):
         super().__init__("pointing")
         self._settings = declare(self, PointingSettings)
         self._people = PeopleWatch(self, declare(self, RuntimeSettings))
-        self._tracker: Tracker | None = None
+        self._watcher: Watcher | None = None
         self._working = threading.Lock()
         self._samples = self.create_publisher(HoldSample, "pointing/sample", OF_A_HOLD)
         self._camera = CameraInput(self, self._on_frame)
-        self._lookout = FrameService(self, self._camera.header_of)
+        self._frames = FrameService(self)
 
     def load(self) -> None:
         self._people.load()
         # One thread keeps up with a camera, and leaves the other core to the regions.
         tracker = Tracker(self._settings, threads=1)
         # Ids start from the clock, so that they stay unique if the node is restarted.
-        self._holds = HoldDetector(self._settings, count(time.time_ns()))
+        watcher = Watcher(tracker, self._settings, count(time.time_ns()))
         self._sampler = LiveSampler(Strategy(self._settings.strategy))
         self._pointing = self.create_publisher(Pointing, "pointing", 30)
-        self._tracker = tracker
+        self._watcher = watcher
 
     def unload(self) -> None:
         with self._working:
-            self._tracker = None
+            self._watcher = None
             self._people.unload()
             self.destroy_publisher(self._pointing)
 
     def _on_frame(self, frame: Frame) -> None:
         with self._working:
-            if not self._tracker or self._people.check(frame):
+            if not self._watcher or self._people.check(frame):
+                self._frames.away = True
                 return
-            gestures = self._tracker.update(frame)
-            hold = self._holds.update(frame.stamp_s, gestures)
-            self._lookout.see(frame, hold)
-            message = Pointing(header=self._camera.header_of(frame))
+            view = View(frame)
+            gestures, hold = self._watcher.update(view)
+            self._frames.see(view, hold)
+            message = Pointing(header=frame_header(frame))
             message.gesture = [gesture_message(gesture) for gesture in gestures[:1]]
             if hold:
                 message.hold_id, message.hold_score = hold.id, hold.score
@@ -63,9 +67,7 @@ class PointingNode(ModelNode):
                 self._publish_sample(*sample)
 
     def _publish_sample(self, hold: Hold, frame: Frame) -> None:
-        message = sample_message(
-            self._camera.header_of(frame), frame, hold.gesture_at(frame.stamp_s)
-        )
+        message = sample_message(frame, hold.gesture_at(frame.stamp_s))
         message.hold_id = hold.id
         self._samples.publish(message)
 

@@ -1,48 +1,55 @@
 """Grounding and teaching on photos, videos and bags, with the models in this process."""
 
+import math
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from itertools import count
 from pathlib import Path
 
 from mmec.errors import InputError
-from mmec.geometry import Box, Image
+from mmec.geometry import Array, Box, Image
 from mmec.media.sources import frames
 from mmec.media.stream import Excerpt
-from mmec.memory.looks import LookEncoder, crop_file
-from mmec.memory.memory import Memory
+from mmec.memory.looks import crop_file
 from mmec.memory.names import checked_key
 from mmec.memory.store import Store
-from mmec.pipeline.pipeline import Pipeline
-from mmec.reference.grounder import Grounder
+from mmec.pipeline.models import Models
+from mmec.pipeline.presets import PRESETS, Preset
+from mmec.pipeline.recording import Recording
 from mmec.reference.grounding import Grounding
-from mmec.reference.inventory import Inventory, OwnVision
+from mmec.reference.inventory import Inventory
 from mmec.reference.picture import Sight
 from mmec.reference.settings import ReferenceSettings
 from mmec.regions.survey import main_object
 from mmec.runtime.settings import RuntimeSettings
+from mmec.scene.perception import Perception
+from mmec.scene.scene import Scene
 
-_HOLD_FRAMES = 5
 _KEPT_FILES = 8
 _WHOLE = Excerpt()
 
 
-class Files:
+class Files(Models):
     """Each model loads when it is first needed, and the last few files' objects are kept."""
 
-    def __init__(self, store: Store, runtime: RuntimeSettings, settings: ReferenceSettings) -> None:
-        self._runtime, self._settings = runtime, settings
-        self._pipeline = Pipeline(runtime=runtime)
-        self.memory = Memory(store, LookEncoder(settings.look_model, runtime))
+    def __init__(
+        self,
+        store: Store | None,
+        runtime: RuntimeSettings,
+        settings: ReferenceSettings,
+        preset: Preset = PRESETS["default"],
+    ) -> None:
+        super().__init__(replace(preset, reference=settings), runtime, store)
         self._recordings = lru_cache(_KEPT_FILES)(self._read)
         self._with_regions = lru_cache(_KEPT_FILES)(self._find_regions)
 
     @cached_property
-    def grounder(self) -> Grounder:
-        return Grounder(self._settings, self._runtime)
+    def vision(self) -> Perception:
+        return self.new_vision()
 
-    @cached_property
-    def vision(self) -> OwnVision:
-        return OwnVision(self._pipeline.finder)
+    def new_vision(self) -> Perception:
+        """With a scene of its own, for another recording."""
+        return Perception(self.finder, Scene(count(1)))
 
     def ground(
         self, path: Path, text: str, excerpt: Excerpt = _WHOLE, pointing: bool = True
@@ -54,7 +61,13 @@ class Files:
             sight = Sight(sight.frame)
         elif expression.is_deictic:
             sight = self._with_regions(sight)
-        return self.grounder.in_picture(expression, sight, inventory, self.memory)[0], sight
+        grounding, things = self.grounder.in_picture(expression, sight, inventory, self.memory)
+        mount, points = sight.frame.mount, dict[int, Array]()
+        for index, _ in grounding.candidates:
+            point = things[index].segment.measured(sight.frame, boxed=False).point
+            points |= {} if point is None else {index: mount.own_point(point)}
+        boxes = [mount.own_box(thing.box) for thing in things]
+        return replace(grounding, objects=list(boxes), points=points), sight
 
     def teach(self, name: str, path: Path, box: Box | None = None) -> Box:
         """Learn the object in `box`, or else the main one, of the first frame. Returns its box."""
@@ -62,7 +75,7 @@ class Files:
         frame = next(frames(path))
         if box:
             segment = self.vision.outline(frame.image, [_inside(box, frame.image)])[0]
-        elif main := main_object(self.vision.survey(frame.image), frame.size):
+        elif main := main_object(self.new_vision().survey(frame), frame.size):
             segment = main
         else:
             raise InputError(f"No object stands out in {path}. Mark it with --box.")
@@ -70,23 +83,17 @@ class Files:
         return segment.box
 
     def _read(self, path: Path, excerpt: Excerpt, version: object) -> tuple[Sight, Inventory]:
-        inventory = Inventory(self.vision, self.memory.encoder)
-        take = self._pipeline.watch(path, excerpt)
-        stamps = list(take.longest.gestures) if take.longest else []
-        wanted = set(stamps[:: len(stamps) // _HOLD_FRAMES + 1])
-        start_s = min(wanted, default=excerpt.start_s + take.duration_s) - 0.5
-        end_s = max(wanted, default=excerpt.end_s) + 0.02
-        hold = []
-        for frame in frames(path, replace(excerpt, start_s=max(start_s, 0), end_s=end_s)):
-            if take.longest and frame.stamp_s in wanted:
-                wanted.remove(frame.stamp_s)
-                hold.append((frame, take.longest.gesture_at(frame.stamp_s)))
-        return Sight(hold[len(hold) // 2][0] if hold else frame, hold), inventory
+        inventory = Inventory(self.new_vision(), self.memory.encoder)
+        recording = Recording(self, path, excerpt)
+        gestures = recording.clearest.spread if recording.clearest else {}
+        hold = [(frame, gestures[frame.stamp_s]) for frame in recording.frames(gestures)]
+        frame = hold[len(hold) // 2][0] if hold else recording.frame_at(math.inf, with_depth=True)
+        return Sight(frame, hold), inventory
 
     def _find_regions(self, sight: Sight) -> Sight:
         if not sight.gesture:
             return sight
-        return replace(sight, regions=self._pipeline.finder.find(sight.frame, sight.gesture))
+        return replace(sight, regions=self.finder.find(sight.frame, sight.gesture))
 
 
 def _version(path: Path) -> object:

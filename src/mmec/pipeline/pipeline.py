@@ -1,134 +1,92 @@
-"""One correction on a photo, video or bag, through the same objects that the nodes hold."""
+"""Corrections and whole conversations on a photo, video or bag, through the graph's own dialog."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 
-from mmec.correction.candidates import Candidate, decide
-from mmec.correction.corrector import Corrector
+from mmec.correction.candidates import Candidate
 from mmec.correction.meaning import CORRECTABLE, Act
 from mmec.errors import InputError
-from mmec.media.sources import frames
-from mmec.media.stream import Excerpt, Frame
-from mmec.pipeline.presets import PRESETS, Preset
-from mmec.pipeline.take import Take, watch
-from mmec.pointing.gesture import Gesture
-from mmec.pointing.hold import Hold
-from mmec.pointing.sampling import Strategy, sample_stamps
-from mmec.pointing.tracker import Tracker
-from mmec.reference.indirect import Indirect
-from mmec.reference.picture import Sight
-from mmec.regions.finder import RegionFinder
-from mmec.regions.region import Region
-from mmec.runtime.settings import RuntimeSettings
-from mmec.voice.track import has_track, transcribe_file
+from mmec.geometry import transformed
+from mmec.media.stream import Excerpt
+from mmec.pipeline.local_robot import FrameSample, own
+from mmec.pipeline.messages import Message
+from mmec.pipeline.models import Models
+from mmec.pipeline.playback import Playback
+from mmec.pipeline.recording import Recording
+from mmec.pointing.sampling import Strategy
 
-_AUTO = RuntimeSettings()
 _WHOLE = Excerpt()
-
-
-@dataclass(frozen=True, eq=False)
-class Look:
-    """One frame of a hold, with its regions."""
-
-    frame: Frame
-    gesture: Gesture
-    regions: Sequence[Region]
 
 
 @dataclass(frozen=True)
 class Result:
-    """`label` is None where there is no correction. `Candidate.frame` indexes `looks`."""
+    """`label` is None where there is no correction, and empty for "pick that up".
+
+    Each candidate's `box` and `point` are in the camera's own image and optical frame.
+    `Candidate.frame` indexes `samples`, whose frames stand upright.
+    """
 
     label: str | None
     pointing: bool
     candidates: Sequence[Candidate] = ()
-    looks: Sequence[Look] = ()
+    samples: Sequence[FrameSample] = ()
 
 
-class Pipeline:
-    """Each model loads when it is first needed."""
-
-    def __init__(
-        self, preset: Preset = PRESETS["default"], runtime: RuntimeSettings = _AUTO
-    ) -> None:
-        self.preset = preset
-        self._runtime = runtime
-        self._indirect = Indirect(runtime)
-
-    @cached_property
-    def tracker(self) -> Tracker:
-        return Tracker(self.preset.pointing, self._runtime.threads)
-
-    @cached_property
-    def finder(self) -> RegionFinder:
-        return RegionFinder(self.preset.regions, self._runtime)
-
-    @cached_property
-    def corrector(self) -> Corrector:
-        return Corrector(self.preset.correction, self._runtime)
-
+class Pipeline(Models):
     def correct(
         self, path: Path, u1: str | None = None, u2: str | None = None, excerpt: Excerpt = _WHOLE
     ) -> Result:
         """Resolve `u2` against `u1`. Without them, take the first in a bag or sound track."""
-        take = self.watch(path, excerpt, listen=u2 is None)
+        recording = Recording(self, path, excerpt, listen=u2 is None)
         if u2 is None:
-            u1, u2 = self.spoken_pair(take)
-        meaning = self.corrector.understand(u1, u2)
-        if meaning.act is not Act.CORRECTION or u1 is None:
-            return Result(None, take.pointing)
-        hold = take.hold_for(u2)
-        if hold is None:
-            return Result(meaning.label, take.pointing)
+            u1, u2 = self.spoken_pair(recording)
+        playback = Playback(self, recording, Strategy(self.preset.pointing.strategy))
+        playback.correct(u1, u2)
+        return result_of(playback, recording, u1, u2)
+
+    def replay(
+        self, path: Path, say: Sequence[str] = (), excerpt: Excerpt = _WHOLE
+    ) -> list[Message]:
+        """What the graph would publish. Without lines to `say`, the recording's own words count."""
+        recording, messages = Recording(self, path, excerpt, listen=not say), list[Message]()
+        if not (say or recording.utterances):
+            raise InputError(f"Nobody speaks in {path}: give the words to say.")
         strategy = Strategy(self.preset.pointing.strategy)
-        looks = self.look(take, hold, sample_stamps(hold, strategy, stride=10))
-        label, candidates = self.decide(u1, u2, looks)
-        return Result(label, take.pointing, candidates, looks)
+        Playback(self, recording, strategy, messages.append).converse(say)
+        return messages
 
-    def watch(self, path: Path, excerpt: Excerpt = _WHOLE, listen: bool = False) -> Take:
-        heard = transcribe_file(path, self._runtime) if listen and has_track(path) else []
-        return watch(path, excerpt, self.tracker, self.preset, heard)
-
-    def spoken_pair(self, take: Take) -> tuple[str, str]:
+    def spoken_pair(self, recording: Recording) -> tuple[str, str]:
         """The first correction and its command, else the first two utterances."""
-        texts = [utterance.text for utterance in take.utterances]
+        chosen = [(each.stamp_s, each.command) for each in recording.choices if each.command]
+        spoken = [(each.stamp_s, each.text) for each in recording.utterances]
+        texts = [text for _, text in sorted([*spoken, *chosen])]
         if len(texts) < 2:
-            raise InputError(f"{take.path} holds fewer than two utterances: give both U1 and U2.")
+            raise InputError(
+                f"{recording.path} holds fewer than two utterances: give both U1 and U2."
+            )
         command = texts[0]
         for text in texts[1:]:
-            act = self.corrector.understand(command, text, strays=True).act
-            if act is Act.CORRECTION:
+            meaning = self.corrector.read(command, text, False)
+            if meaning.act is Act.CORRECTION or meaning.corrects:
                 return command, text
-            command = text if act in CORRECTABLE else command
+            command = text if meaning.act in CORRECTABLE else command
         return texts[0], texts[1]
 
-    def look(self, take: Take, hold: Hold, stamps: Iterable[float]) -> list[Look]:
-        """Read these frames of the hold again, and find their regions."""
-        wanted = set(stamps)
-        excerpt = replace(take.excerpt, start_s=max(min(wanted) - 0.1, 0), end_s=max(wanted) + 0.02)
-        looks = []
-        for frame in frames(take.path, excerpt):
-            if frame.stamp_s in wanted:
-                wanted.remove(frame.stamp_s)
-                gesture = hold.gesture_at(frame.stamp_s)
-                looks.append(Look(frame, gesture, self.finder.find(frame, gesture)))
-        return looks
 
-    def beside(self, u2: str, look: Look) -> Look | None:
-        """What "no, the one left of this" means; None if the gesture is at the object itself."""
-        sight = Sight(look.frame, [(look.frame, look.gesture)], look.regions)
-        meant = self._indirect.regions(u2, sight, self.finder)
-        return None if meant is None else replace(look, regions=meant)
-
-    def decide(
-        self, u1: str, u2: str, looks: Sequence[Look], cluster_iou: float = 0.5
-    ) -> tuple[str, list[Candidate]]:
-        """The label, and the candidates in the order in which the robot would ask."""
-        if looks and (meant := self.beside(u2, looks[0])):
-            looks = [meant]
-        resolutions = [
-            self.corrector.resolve(u1, u2, each.regions, each.frame.size) for each in looks
-        ]
-        return decide([each.regions for each in looks], resolutions, cluster_iou=cluster_iou)
+def result_of(
+    playback: Playback, recording: Recording, u1: str | None, u2: str, cluster_iou: float = 0.5
+) -> Result:
+    """What the dialog came to believe first, once `playback` has had the correction."""
+    meaning = playback.robot.meanings.get(u2)
+    if not (u1 and meaning and (meaning.act is Act.CORRECTION or meaning.corrects)):
+        return Result(None, recording.pointing)
+    if not playback.robot.beliefs:
+        return Result(meaning.label or "", recording.pointing)
+    belief = playback.robot.beliefs[0]
+    samples, candidates = [own(each) for each in belief.samples], []
+    for each in belief.candidates(cluster_iou):
+        mount, point = samples[each.frame].frame.mount, each.region.point
+        point = None if point is None else transformed(mount.matrix, point)
+        candidates.append(replace(each, box=mount.own_box(each.box), point=point))
+    return Result(belief.label, recording.pointing, candidates, samples)

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from mmec.correction.settings import CorrectionSettings
 from mmec.dialog.settings import DialogSettings
 from mmec.pointing.settings import PointingSettings
+from mmec.reference.settings import ReferenceSettings
 from mmec.regions.settings import RegionSettings
+from mmec.scene.settings import ResultSettings
 
 
 @dataclass(frozen=True)
@@ -14,6 +16,8 @@ class Preset:
     regions: RegionSettings = field(default_factory=RegionSettings)
     correction: CorrectionSettings = field(default_factory=CorrectionSettings)
     dialog: DialogSettings = field(default_factory=DialogSettings)
+    reference: ReferenceSettings = field(default_factory=ReferenceSettings)
+    results: ResultSettings = field(default_factory=ResultSettings)
 
 
 PRESETS = {

@@ -1,14 +1,14 @@
 """The noun and the colour that can safely be said of an object. Either may be missing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mmec.geometry import Array, Image
 from mmec.reference.colors import color_shares
 from mmec.reference.language import lexicon
-from mmec.reference.naming import Naming
+from mmec.reference.vocabulary import Vocabulary
 from mmec.regions.region import Region
 
 _SURE_NOUN = 0.6
@@ -25,7 +25,7 @@ class Appearance:
 
 
 def appearances(
-    image: Image, regions: Sequence[Region], features: Array, naming: Naming
+    image: Image, regions: Sequence[Region], features: Array, vocabulary: Vocabulary
 ) -> list[Appearance]:
     """`features` has each region's SigLIP vector, or zeros where that is unknown."""
     return [
@@ -33,9 +33,16 @@ def appearances(
             region.name or (_noun(chances, region) if feature.any() else ""), _colour(image, region)
         )
         for region, feature, chances in zip(
-            regions, features, naming.concepts(features), strict=True
+            regions, features, vocabulary.concepts(features), strict=True
         )
     ]
+
+
+def described(image: Image, region: Region, vocabulary: Vocabulary) -> Region:
+    """With its plainest description, "the blue mug", which may be true of other objects too."""
+    [seen] = appearances(image, [region], region.feature[None], vocabulary)
+    words = "the", seen.colour, seen.noun or "thing"
+    return replace(region, description=" ".join(filter(None, words)))
 
 
 def _noun(chances: Array, region: Region) -> str:

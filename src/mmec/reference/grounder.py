@@ -1,14 +1,17 @@
 """The one way to ground a phrase: parse it, build the scene graph, and run the machine."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
+from mmec.dialog.robot import Parsed
 from mmec.geometry import Array
 from mmec.memory.memory import Memory
 from mmec.pointing.cues import POINTING
+from mmec.reference.appearance import appearances, described
+from mmec.reference.describing import Describer
 from mmec.reference.grounding import MAX_CANDIDATES, Grounding, Identity
 from mmec.reference.inventory import Inventory, Thing
 from mmec.reference.language import lexicon
@@ -23,13 +26,13 @@ from mmec.reference.reasoning.weights import load_weights
 from mmec.reference.settings import ReferenceSettings
 from mmec.reference.spotter import LIKELY, UNMISTAKABLE, Spotter
 from mmec.reference.words import Words
-from mmec.regions.region import FEATURE_SIZE, Region
+from mmec.regions.region import Region
 from mmec.regions.siglip import TextEncoder
 from mmec.runtime.settings import RuntimeSettings
 
 _SURE = 0.6
-_NO_FEATURE = np.zeros(FEATURE_SIZE, np.float32)
 _LIKELY_THINGS = 14
+_LOOK_ALIKES = 3
 
 
 class Grounder:
@@ -57,13 +60,47 @@ class Grounder:
         graph = OracleGraph(scene, self.words)
         return self._run(expression, graph, [each.id for each in scene.objects])
 
+    def parsed(self, text: str, names: Collection[str]) -> Parsed:
+        expression = self.parser.parse(text, names)
+        return Parsed(expression.refers(names), expression.is_deictic, expression.points_at_anchor)
+
+    def describe(
+        self, sight: Sight, ids: Sequence[int], inventory: Inventory, memory: Memory
+    ) -> str:
+        """The phrase that singles one of the regions out, or the question that splits two."""
+        regions = [each for key in ids for each in sight.regions if each.id == key]
+        guesses = {each.guess for each in regions} - {""}
+        # SigLIP is dear: of the objects that it has not seen, only look-alikes are worth the wait.
+        others = [each for each in sight.regions if each.id not in ids and each.outlined]
+        alike = [each for each in others if each.guess in guesses and not each.feature.any()]
+        regions += [each for each in others if each.feature.any()] + alike[:_LOOK_ALIKES]
+        things = inventory.things(regions)
+        features = inventory.features(sight.frame, things)
+        seen = appearances(sight.frame.image, [t.segment for t in things], features, self.naming)
+        senses = Senses(inventory, memory, self.naming, self.words)
+        describer = Describer(PictureGraph(Sight(sight.frame), things, senses), seen, self.weights)
+        return describer.question(0, 1) if len(ids) > 1 else describer.describe(0).text
+
+    def find(
+        self, text: str, sight: Sight, inventory: Inventory, memory: Memory
+    ) -> tuple[Grounding, Sight, list[Region]]:
+        """The candidates as objects of the scene, with their scores as prior, and their sight."""
+        expression = self.parser.parse(text, memory.names())
+        sight = sight.as_pointed(expression.is_deictic)
+        grounding, things = self.in_picture(expression, sight, inventory, memory)
+        regions = [
+            replace(things[index].region, prior=score).measured(sight.frame)
+            for index, score in grounding.candidates
+        ]
+        return grounding, sight, [described(sight.frame.image, r, self.naming) for r in regions]
+
     def in_picture(
         self, expression: Expression, sight: Sight, inventory: Inventory, memory: Memory
     ) -> tuple[Grounding, list[Thing]]:
         """The things are the grounding's objects. Models run only until the answer is sure."""
-        image, kinds = sight.frame.image, {step.kind for step in expression.steps}
+        frame, kinds = sight.frame, {step.kind for step in expression.steps}
         if sight.gesture and sight.gesture.score < POINTING and not expression.is_deictic:
-            sight = Sight(sight.frame)
+            sight = sight.without_gesture()
         senses = Senses(inventory, memory, self.naming, self.words)
         settled = True
 
@@ -71,7 +108,8 @@ class Grounder:
             nonlocal settled
             things = with_regions(things, sight.regions) if expression.target else []
             graph = PictureGraph(sight, things, senses) if things else None
-            grounding = self._run(expression, graph, [thing.box for thing in things])
+            out = [thing.segment.id in sight.excluded for thing in things]
+            grounding = self._run(expression, graph, [thing.box for thing in things], out)
             if graph:
                 settled = graph.settled
                 found = {index for index, _ in grounding.candidates}
@@ -87,10 +125,10 @@ class Grounder:
         if not expression.target or (kinds == {Kind.DEMONSTRATIVE} and sight.regions):
             return among([])
         names = _names(expression.target)
-        spotter = Spotter(image, names, inventory, memory)
+        spotter = Spotter(frame, names, inventory, memory)
         # A plain name needs no view of the whole scene, which a moving person always changes.
         if kinds == {Kind.NAME}:
-            if described := [thing for thing in inventory.unchanged(image) if thing.described]:
+            if described := [thing for thing in inventory.unchanged(frame) if thing.described]:
                 answer = among(spotter.beside(described, LIKELY, search=False))
                 if sure(answer[0]):
                     return answer
@@ -98,7 +136,7 @@ class Grounder:
                 spotted = spotter.beside([], UNMISTAKABLE, search)
                 if spotted and sure((answer := among(spotted))[0]):
                     return answer
-        things = spotter.beside(inventory.update(image), LIKELY, search=True)
+        things = spotter.beside(inventory.update(frame), LIKELY, search=True)
         things.sort(key=lambda thing: -thing.segment.objectness)
         guessed = [thing for thing in things if any(map(thing.may_be, names))]
         # SigLIP is dear. It first checks the detector's guesses, if there is one for each noun.
@@ -117,13 +155,17 @@ class Grounder:
         return among(things)
 
     def _run(
-        self, expression: Expression, graph: SceneGraph | None, objects: list[Identity]
+        self,
+        expression: Expression,
+        graph: SceneGraph | None,
+        objects: list[Identity],
+        excluded: Sequence[bool] = (),
     ) -> Grounding:
         if not (expression.target and graph and objects):
             return Grounding(expression, objects, [], [], [])
         machine = Machine(graph, self.weights, expression.viewer)
         state = machine.run(expression.target)
-        fitting = state.fit >= FITS
+        fitting = (state.fit >= FITS) & ~np.array(excluded or False)
         scores = machine.probabilities(state.times(fitting * 1.0)) * np.minimum(2 * state.fit, 1)
         best = [i for i in np.argsort(-scores, kind="stable").tolist() if fitting[i]]
         candidates = [(i, float(scores[i])) for i in best if scores[i] >= 0.01 * scores[best[0]]]
@@ -138,17 +180,3 @@ def _names(target: Referent) -> set[str]:
     """Each object's noun, or "" for one that has none and is not pointed at."""
     referents = [target, *(anchor for step in target.walk() for anchor in step.landmarks)]
     return {r.name for r in referents if r.name or not (r.viewer or r.is_pointed_at)}
-
-
-def as_regions(grounding: Grounding, things: Sequence[Thing]) -> list[Region]:
-    """The candidates, with their scores as prior. A feature that was never needed is zero."""
-    found = [(things[index], score) for index, score in grounding.candidates]
-    return [
-        Region(
-            each.box,
-            each.segment.anchor,
-            score,
-            _NO_FEATURE if each.feature is None else each.feature,
-        )
-        for each, score in found
-    ]

@@ -1,6 +1,6 @@
 """The answer to an expression, with its reasons."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from mmec.geometry import Array, Box
@@ -27,6 +27,7 @@ class Grounding:
     trace: list[tuple[Step, Array]]
     dropped: list[Step]
     contested: bool = False
+    points: dict[int, Array] = field(default_factory=dict)
 
     @property
     def ambiguous(self) -> bool:
@@ -45,7 +46,9 @@ class Grounding:
     def as_json(self) -> dict[str, Any]:
         return {
             "candidates": [
-                _named(self.objects[index]) | {"score": round(score, 4)}
+                _named(self.objects[index])
+                | {"score": round(score, 4)}
+                | ({"point": self.points[index].round(4).tolist()} if index in self.points else {})
                 for index, score in self.candidates
             ],
             "steps": [

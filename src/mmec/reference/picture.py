@@ -8,7 +8,9 @@ import cv2
 import numpy as np
 
 from mmec.geometry import Array, Image
+from mmec.media.motion import Motion
 from mmec.media.stream import Frame
+from mmec.media.view import View
 from mmec.memory.memory import Memory
 from mmec.memory.names import name_key, owner_of
 from mmec.pointing.gesture import Gesture
@@ -34,15 +36,30 @@ _OTHER_OF_ITS_KIND = 0.45  # How well "cup" fits a cup, beside the one that was 
 
 @dataclass(frozen=True, eq=False)
 class Sight:
-    """A frame, and what the person did: a few frames of a `hold`, and the `regions` in its fan."""
+    """A frame, and what the person did: a few frames of a `hold`, and the `regions` in its fan.
+
+    The objects with the `excluded` ids are not meant, though they may be landmarks.
+    """
 
     frame: Frame
     hold: Sequence[tuple[Frame, Gesture]] = ()
     regions: Sequence[Region] = ()
+    excluded: Sequence[int] = ()
 
     @property
     def gesture(self) -> Gesture | None:
         return self.hold[len(self.hold) // 2][1] if self.hold else None
+
+    def without_gesture(self) -> "Sight":
+        return Sight(self.frame, excluded=self.excluded)
+
+    def as_pointed(self, deictic: bool) -> "Sight":
+        """A gesture holds only in the view in which it was made. If the camera has moved since,
+        words that need the gesture are grounded in that view, and others without it."""
+        if not self.hold or Motion(View(self.hold[0][0]), View(self.frame)).still:
+            return self
+        first = replace(self, frame=self.hold[0][0], hold=self.hold[:1])
+        return first if deictic else self.without_gesture()
 
 
 @dataclass(frozen=True)
@@ -80,7 +97,8 @@ class PictureGraph(SceneGraph):
         self.settled = True
         self.misnamed: int | None = None
         self.namesakes: list[int] = []
-        frame, support = sight.frame, find_support(sight.frame)
+        self._frame = frame = sight.frame
+        support = find_support(frame)
         self._boxes = boxes = np.array([thing.box for thing in things])
         self._sides = np.maximum(boxes[:, 2:] - boxes[:, :2], 1)
         if support and frame.intrinsics:
@@ -108,6 +126,8 @@ class PictureGraph(SceneGraph):
                 self.me = Viewer(self.ground.mean(axis=0) * (2, 1), math.pi)
             if support:
                 self._add_track(*arm_track(sight.hold, support))
+        elif sight.regions:  # A tap on a display.
+            self.pointing = self._pointed_at(sight.regions) + 1e-5
 
     def evidence(self, kind: Kind, word: str, name: str) -> Array:
         senses = self._senses
@@ -174,16 +194,16 @@ class PictureGraph(SceneGraph):
         return shares
 
     def _features(self) -> Array:
-        return self._senses.inventory.features(self._image, self.things)
+        return self._senses.inventory.features(self._frame, self.things)
 
     def _in_the_picture(self, sight: Sight, gesture: Gesture) -> Array:
         aimed = fan.likelihood(gesture, np.array([thing.box.center for thing in self.things]))
-        priors = [
-            max((r.prior for r in sight.regions if r.box.iou(t.box) > SAME_OBJECT_IOU), default=0)
-            for t in self.things
-        ]
-        likelihood: Array = priors + 0.05 * aimed + 1e-5
+        likelihood: Array = self._pointed_at(sight.regions) + 0.05 * aimed + 1e-5
         return likelihood
+
+    def _pointed_at(self, regions: Sequence[Region]) -> Array:
+        same = [[r for r in regions if r.box.iou(t.box) > SAME_OBJECT_IOU] for t in self.things]
+        return np.array([max((region.prior for region in each), default=0.0) for each in same])
 
     def _add_track(self, heads: Array, wrists: Array) -> None:
         density = ground_density(heads, wrists, np.column_stack([self.ground, self.height]))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from mmec.geometry import Image
+from mmec.media.stream import Frame
 from mmec.memory.memory import Memory
 from mmec.reference.inventory import Inventory, Thing
 from mmec.regions.survey import TWIN_IOU
@@ -15,9 +15,9 @@ class Spotter:
     """For those of `names` that have been taught, in one picture."""
 
     def __init__(
-        self, image: Image, names: Iterable[str], inventory: Inventory, memory: Memory
+        self, frame: Frame, names: Iterable[str], inventory: Inventory, memory: Memory
     ) -> None:
-        self._image, self._memory = image, memory
+        self._frame, self._memory, self._inventory = frame, memory, inventory
         crops = {name: memory.newest_crop(name) for name in sorted(memory.names() & set(names))}
         self._inventories = {name: inventory.like(crop) for name, crop in crops.items() if crop}
 
@@ -26,10 +26,14 @@ class Spotter:
 
         Without `search`, only those that were spotted earlier and have not moved.
         """
-        things, image = list(known), self._image
+        things, frame = list(known), self._frame
         for name, inventory in self._inventories.items():
-            for thing in inventory.update(image) if search else inventory.unchanged(image):
+            for thing in inventory.update(frame) if search else inventory.unchanged(frame):
                 new = all(thing.box.iou(other.box) < TWIN_IOU for other in things)
-                if new and self._memory.likeness(name, inventory.looks(image, [thing])) >= least:
+                if (
+                    new
+                    and self._memory.likeness(name, self._inventory.looks(frame.image, [thing]))
+                    >= least
+                ):
                     things.append(thing)
         return things

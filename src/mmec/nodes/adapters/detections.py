@@ -10,12 +10,12 @@ from rclpy.qos import qos_profile_sensor_data
 
 from mmec.errors import SettingError
 from mmec.geometry import Box
+from mmec.media.stream import Frame
 from mmec.msg import Regions
-from mmec.nodes.common.convert import roi_box, seconds
+from mmec.nodes.common.convert import mount_of, roi_box, seconds
 from mmec.regions.detectors import Detection
 
 _MAX_APART_S = 0.5
-_SAME_IOU = 0.5
 
 
 class Detections:
@@ -36,22 +36,21 @@ class Detections:
                 kind, topic, lambda boxes: self._recent.append(boxes), qos_profile_sensor_data
             )
 
-    def near(self, stamp_s: float) -> dict[Detection, str]:
+    def near(self, frame: Frame) -> dict[Detection, str]:
         """The detector's boxes for the frame nearest in time, with their ids."""
-        apart = {abs(seconds(each.header.stamp) - stamp_s): each for each in list(self._recent)}
+        apart = {
+            abs(seconds(each.header.stamp) - frame.stamp_s): each for each in list(self._recent)
+        }
         if not apart or min(apart) > _MAX_APART_S:
             return {}
-        return {_detection(each): each.id for each in apart[min(apart)].detections}
+        return {_detection(each, frame): each.id for each in apart[min(apart)].detections}
 
-    def publish(self, message: Regions, given: dict[Detection, str]) -> None:
-        """Give each region of `message` the id of the detection that it shows, and publish it."""
+    def publish(self, message: Regions) -> None:
         if not self._types:
             return
         array = self._types.Detection2DArray(header=message.header)
         for region in message.regions:
-            box = roi_box(region.roi)
-            iou, name = max(((box.iou(d.box), given[d]) for d in given), default=(0, ""))
-            region.detection_id = name if iou > _SAME_IOU else ""
+            box = mount_of(message.camera_info).own_box(roi_box(region.roi))
             detection = self._types.Detection2D(header=message.header, id=region.detection_id)
             bbox = detection.bbox
             bbox.center.position.x, bbox.center.position.y = box.center
@@ -63,7 +62,8 @@ class Detections:
         self._publisher.publish(array)
 
 
-def _detection(message: Any) -> Detection:
+def _detection(message: Any, frame: Frame) -> Detection:
     center, x, y = message.bbox.center.position, message.bbox.size_x / 2, message.bbox.size_y / 2
     score = max((result.hypothesis.score for result in message.results), default=1.0)
-    return Detection(Box(center.x - x, center.y - y, center.x + x, center.y + y), min(score, 1.0))
+    box = Box(center.x - x, center.y - y, center.x + x, center.y + y)
+    return Detection(frame.mount.view_box(box), min(score, 1.0))

@@ -6,6 +6,7 @@ import signal
 import sys
 import threading
 import traceback
+from collections import deque
 from collections.abc import Callable
 from typing import Any, NoReturn
 
@@ -23,8 +24,10 @@ from mmec.graph.shared_memory import reclaim
 from mmec.nodes.common.health import health
 from mmec.nodes.common.parameters import refuse_misspelt
 
+HOLDS = 6
+"""So many sampled frames can wait for their regions."""
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-OF_A_HOLD = QoSProfile(depth=3, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+OF_A_HOLD = QoSProfile(depth=HOLDS, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 """A hold is sampled only at its start, and a node that restarts in it still needs that."""
 STEADY = Clock(clock_type=ClockType.STEADY_TIME)
 """For timers that must run while simulated time stands still."""
@@ -154,22 +157,22 @@ class ModelNode(LifecycleNode):
 
 
 class NewestWorker:
-    """Runs `work` on a thread of its own. Items never queue: the newest one wins."""
+    """Runs `work` on a thread of its own, on the newest item first. Only `depth` items can wait."""
 
-    def __init__(self, work: Callable[[Any], None]) -> None:
+    def __init__(self, work: Callable[[Any], None], depth: int = 1) -> None:
         self._work = work
-        self._item: Any = None
+        self._items: deque[Any] = deque(maxlen=depth)
         self._changed = threading.Condition()
         threading.Thread(target=self._loop, daemon=True).start()
 
     def submit(self, item: Any) -> None:
         with self._changed:
-            self._item = item
+            self._items.append(item)
             self._changed.notify()
 
     def _loop(self) -> None:
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._item is not None)
-                item, self._item = self._item, None
+                self._changed.wait_for(lambda: self._items)
+                item = self._items.pop()
             self._work(item)

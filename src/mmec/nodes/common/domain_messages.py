@@ -1,18 +1,28 @@
 """Between mmec's own messages and its gestures and regions."""
 
 from array import array
+from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 from geometry_msgs.msg import Point
-from std_msgs.msg import Header
+from sensor_msgs.msg import Image as ImageMessage
 
 from mmec import msg
-from mmec.geometry import Array, Box
-from mmec.media.encodings import decode_depth, decode_image, decode_intrinsics
+from mmec.geometry import Array
 from mmec.media.stream import Frame
-from mmec.nodes.common.convert import image_message, info_message, roi_box, roi_message, seconds
+from mmec.nodes.common.convert import (
+    frame_from,
+    frame_header,
+    image_message,
+    info_message,
+    jpeg_message,
+    roi_box,
+    roi_message,
+)
 from mmec.pointing.gesture import UNSEEN, Gesture
 from mmec.regions.region import Region
+from mmec.space.cuboid import Cuboid
 
 
 def gesture_message(gesture: Gesture) -> msg.Gesture:
@@ -45,62 +55,89 @@ def gesture_of(message: msg.Gesture) -> Gesture:
     )
 
 
-def region_message(region: Region, point: Array | None) -> msg.Region:
-    x, y, z = (0.0, 0.0, 0.0) if point is None else point.tolist()
+def region_message(region: Region) -> msg.Region:
+    solid = region.cuboid
     return msg.Region(
         roi=roi_message(region.box),
         anchor=np.array(region.anchor, dtype=np.float32),
-        prior=region.prior,
+        prior=float(region.prior),
         feature=array("f", region.feature.astype(np.float32).tobytes()),
-        has_point=point is not None,
-        point=Point(x=x, y=y, z=z),
+        detection_id=region.detection_id,
+        has_point=region.point is not None,
+        point=point_message(region.point),
+        id=region.id,
+        mask=array("B", region.mask.tobytes()),
+        columns=region.mask.shape[1],
+        objectness=float(region.objectness),
+        name=region.name,
+        guess=region.guess,
+        description=region.description,
+        cuboid=array("d", [*solid.center, *solid.axes.ravel(), *solid.size] if solid else []),
     )
 
 
 def region_of(message: msg.Region) -> Region:
+    """From another program, it may have only a box, a prior and a feature."""
     x, y = message.anchor.tolist()
-    return Region(
-        roi_box(message.roi), (x, y), message.prior, np.array(message.feature, np.float32)
+    solid, point = np.reshape(message.cuboid, (-1, 3)), message.point
+    region = Region(
+        roi_box(message.roi),
+        (x, y),
+        message.prior,
+        np.array(message.feature, np.float32),
+        name=message.name,
+        guess=message.guess,
+        id=message.id,
+        detection_id=message.detection_id,
+        description=message.description,
+        point=np.array([point.x, point.y, point.z]) if message.has_point else None,
+        cuboid=Cuboid(solid[0], solid[1:4], solid[4]) if len(solid) else None,
     )
+    if not message.columns:
+        return region
+    mask = np.reshape(message.mask, (-1, message.columns)) > 0
+    return replace(region, mask=mask, objectness=message.objectness)
 
 
-def sample_message(header: Header, frame: Frame, gesture: Gesture | None = None) -> msg.HoldSample:
+def point_message(point: Array | None) -> Point:
+    x, y, z = (0.0, 0.0, 0.0) if point is None else point.tolist()
+    return Point(x=x, y=y, z=z)
+
+
+def regions_message(
+    frame: Frame, regions: Iterable[Region], gesture: Gesture | None = None, picture: bool = True
+) -> msg.Regions:
+    header = frame_header(frame)
+    message = msg.Regions(header=header, regions=[region_message(each) for each in regions])
+    message.width, message.height = frame.size
+    message.camera_info = info_message(header, frame.size, frame.intrinsics, frame.mount)
+    if picture:
+        message.image = jpeg_message(header, frame.image)
+    if gesture:
+        message.gesture = gesture_message(gesture)
+    return message
+
+
+def picture_of(message: msg.Regions) -> Frame:
+    """Without depth."""
+    return frame_from(message.image, ImageMessage(), message.camera_info)
+
+
+def sample_message(frame: Frame, gesture: Gesture | None = None) -> msg.HoldSample:
+    header = frame_header(frame)
     message = msg.HoldSample(image=image_message(header, frame.image))
-    message.camera_info = info_message(header, frame.size, frame.intrinsics)
+    message.camera_info = info_message(header, frame.size, frame.intrinsics, frame.mount)
     if frame.depth is not None:
         message.depth = image_message(header, frame.depth)
+    if frame.pose is not None:
+        message.pose, message.pose_frame = array("d", frame.pose.ravel()), frame.pose_frame
     if gesture:
         message.gesture = gesture_message(gesture)
     return message
 
 
 def frame_of(sample: msg.HoldSample) -> Frame:
-    depth = decode_depth(sample.depth) if sample.depth.width else None
-    stamp_s = seconds(sample.image.header.stamp)
-    return Frame(decode_image(sample.image), stamp_s, depth, decode_intrinsics(sample.camera_info))
-
-
-def segment_message(segment: Region) -> msg.Segment:
-    return msg.Segment(
-        box=np.array(segment.box, np.float32),
-        anchor=np.array(segment.anchor, np.float32),
-        mask=array("B", segment.mask.tobytes()),
-        columns=segment.mask.shape[1],
-        objectness=segment.objectness,
-        name=segment.name,
-        guess=segment.guess,
-    )
-
-
-def segment_of(message: msg.Segment) -> Region:
-    mask = np.reshape(message.mask, (-1, message.columns)) > 0
-    x, y = message.anchor.tolist()
-    box = Box(*message.box.tolist())
-    return Region(
-        box,
-        (x, y),
-        mask=mask,
-        objectness=message.objectness,
-        name=message.name,
-        guess=message.guess,
-    )
+    frame = frame_from(sample.image, sample.depth, sample.camera_info)
+    if not sample.pose:
+        return frame
+    return replace(frame, pose=np.reshape(sample.pose, (4, 4)), pose_frame=sample.pose_frame)

@@ -1,0 +1,199 @@
+"""From words, a gesture and what is ruled out, to a belief about which object is meant."""
+
+import math
+from functools import partial
+from statistics import mode
+
+from mmec.correction.meaning import Resolution
+from mmec.dialog.context import Context, Ended
+from mmec.dialog.request import Request
+from mmec.dialog.robot import Belief, Outcome, Parsed, Query, Sample
+from mmec.dialog.weighing import steered, weighed
+from mmec.regions.region import Region
+
+# How long to wait for another node.
+_PARSING_S, _RESOLVING_S, _GROUNDING_S = 0.5, 8.0, 60.0
+LOCATING_S = 10.0
+_PLAIN_CORRECTION = "no, this one"
+
+
+class Failed(Ended):
+    """Another node did not answer."""
+
+    def __init__(self) -> None:
+        super().__init__(Outcome.ABORTED, "Sorry, I could not work that out.")
+
+
+class Search:
+    """`refused` is the attempt's own list, which grows. `waiting` is true while the person's turn
+    lasts, and `ambiguous` if the last words fitted several objects. A gesture was last taken
+    at `paired_s`."""
+
+    def __init__(self, context: Context, request: Request, refused: list[int]) -> None:
+        self._context, self._robot, self._request = context, context.robot, request
+        self._refused = refused
+        self._tried: set[int] = set()
+        self._spoken_s, self._prompted = request.spoken_s, False
+        self._label = request.lesson or request.meaning.label or ""
+        self._at_anchor = False
+        self.waiting = self.ambiguous = False
+        self.paired_s = -math.inf
+
+    async def begin(self) -> Belief | None:
+        """The belief that the words give without a gesture; None if one is needed."""
+        context, request, meaning = self._context, self._request, self._request.meaning
+        if request.opening is not None:
+            self.ask_to_point(request.opening)
+            return None
+        await context.until(lambda: not request.command.choosing, LOCATING_S)
+        if meaning.toward and not meaning.deictic and (belief := await self._by_direction()):
+            return belief
+        if not meaning.wanted:
+            return None
+        parsed: Parsed | None = await context.call(
+            partial(self._robot.parse, meaning.wanted), _PARSING_S
+        )
+        self._at_anchor = bool(parsed and parsed.points_at_anchor)
+        pointing = request.kept and self.new_gesture()
+        if meaning.deictic or (parsed and parsed.deictic) or pointing:
+            return None
+        if belief := await self._by_words():
+            return belief
+        if request.goal and not request.kept:
+            raise Ended(Outcome.EXHAUSTED, f"I don't see {meaning.wanted}.")
+        if not self.new_gesture():
+            self.ask_to_point("I see nothing like that. Please point at the one you mean.")
+        return None
+
+    async def by_gesture(self) -> Belief:
+        while True:
+            hold_id = await self._await_hold()
+            self._tried.add(hold_id)
+            self.paired_s = self._context.now()
+            self._context.holds.spend(hold_id)
+            if not (samples := await self._context.pointed_at(hold_id)):
+                self.ask_to_point("I missed that. Please point again.")
+            elif not self._at_anchor:
+                return await self._resolved(samples, hold_id)
+            elif belief := await self._by_words(hold_id, samples[-1]):  # "The one left of this."
+                return belief
+            else:
+                self.ask_to_point("I see nothing like that. Please point at the object itself.")
+
+    def ask_to_point(self, line: str) -> None:
+        if line and self._context.blind:
+            line = "I cannot see: my camera sends no picture."
+        if line:
+            self._context.say(line)
+        self._spoken_s, self._prompted = self._context.now(), True
+        self._at_anchor = False  # If the person has to point again, it is at the object itself.
+
+    @property
+    def pairing(self) -> bool:
+        return self.waiting and not self._prompted
+
+    def new_gesture(self) -> int | None:
+        return self._context.holds.unused(self._request.spoken_s)
+
+    def gesture_has_come(self) -> bool:
+        """Whether the person has pointed anew. If so, `by_gesture` takes that."""
+        hold_id = self.new_gesture()
+        if hold_id:
+            self.ask_to_point("")
+        return bool(hold_id)
+
+    def _paired(self) -> int | None:
+        return self._context.holds.choose(self._spoken_s, self._context.now(), self._tried)
+
+    async def _await_hold(self) -> int:
+        context, settings = self._context, self._context.settings
+        # Where nobody has said that they point, a hand at rest is no answer.
+        unasked = self._request.opening is not None
+
+        def hold() -> int | None:
+            newest = self.new_gesture()
+            return (
+                newest
+                if unasked or (newest and (self._tried or self._prompted))
+                else self._paired()
+            )
+
+        hold_id = hold()
+        self.waiting = not hold_id
+        if not (hold_id or self._prompted):
+            hold_id = await context.until(hold, self._spoken_s + settings.after_s - context.now())
+            if not (hold_id := hold_id or hold()):
+                self.ask_to_point("Please point at the one you mean.")
+        hold_id = hold_id or await context.until(hold, self._request.patience_s(settings))
+        self.waiting = False
+        if not hold_id:
+            raise Ended(Outcome.TIMED_OUT, "I'll leave it for now.")
+        return hold_id
+
+    async def _resolved(self, samples: list[Sample], hold_id: int) -> Belief:
+        request, resolutions = self._request, []
+        for sample in samples:
+            # A new name says nothing of how the object looks.
+            if request.lesson or not request.meaning.label or hold_id < 0:
+                priors = tuple(region.prior for region in sample.regions)
+                resolutions.append(Resolution(self._label, priors))
+                continue
+            words = request.command.text, request.utterance or _PLAIN_CORRECTION
+            resolution: Resolution | None = await self._context.call(
+                partial(self._robot.resolve, *words, sample), _RESOLVING_S
+            )
+            if not resolution:
+                raise Failed
+            resolutions.append(resolution)
+        scores = [
+            await self._weighed(sample, list(resolution.scores), hold_id < 0)
+            for sample, resolution in zip(samples, resolutions, strict=True)
+        ]
+        label = mode(each.label for each in resolutions)
+        renamed = request.meaning.label and request.meaning.label not in request.command.text
+        self.ambiguous = False
+        return Belief(self._label if renamed else label, samples, scores, max(hold_id, 0))
+
+    async def _weighed(self, sample: Sample, scores: list[float], tapped: bool) -> list[float]:
+        command = self._request.command
+        groups = [self._refused, command.chosen, [] if command.chosen else command.guessed]
+        if tapped or not (ids := [each for group in groups for each in group]):
+            return scores
+        known: Sample | None = sample
+        if not all(map(sample.region, ids)):  # Their parts may be among the regions.
+            known = await self._context.call(
+                partial(self._robot.locate, ids, within=sample), LOCATING_S
+            )
+
+        def regions(group: list[int]) -> list[Region]:
+            found = (sample.region(each) or (known and known.region(each)) for each in group)
+            return [each for each in found if each]
+
+        return weighed(sample.regions, scores, *map(regions, groups))
+
+    async def _by_words(self, hold_id: int = 0, pointed: Sample | None = None) -> Belief | None:
+        request, command = self._request, self._request.command
+        # "The other one" is not the robot's choice. Without word of that, it is not mmec's.
+        excluded = [*self._refused, *(command.chosen or command.guessed)]
+        query = Query(request.meaning.wanted, max(hold_id, 0), pointed, excluded, correcting=True)
+        if not (found := await self._context.ground(query, _GROUNDING_S)):
+            raise Failed
+        if not found.sample.regions:
+            return None
+        self.ambiguous = found.ambiguous
+        scores = [region.prior for region in found.sample.regions]
+        return Belief(self._label, [found.sample], [scores])
+
+    async def _by_direction(self) -> Belief | None:
+        request, command = self._request, self._request.command
+        origin = request.shown or [0, *(command.chosen or command.guessed)][-1]
+        if not origin:
+            return None
+        sample: Sample | None = await self._context.call(
+            partial(self._robot.locate, [origin, *request.earlier], survey=True), _GROUNDING_S
+        )
+        if not (sample and (shown := sample.region(origin))):
+            return None
+        scores = steered(sample.regions, shown, request.meaning.toward, request.earlier)
+        scores = await self._weighed(sample, scores, False)
+        return Belief(self._label, [sample], [scores])
