@@ -108,7 +108,7 @@ def test_each_miss_names_its_stage_and_has_a_picture(pipeline, tmp_path, images)
     ]
     outcomes = evaluate(pipeline, tmp_path, *(line for line, _ in expected))
     assert [outcome.lost_by for outcome in outcomes] == [stage for _, stage in expected]
-    assert [outcome.picture is None for outcome in outcomes] == [True] + [False] * 5
+    assert all(outcome.picture for outcome in outcomes)
     # Tracking ran once for the photo, whatever the number of its cases.
     assert len({o.timing.tracking_s for o in outcomes if o.case.line.file == "points.png"}) == 1
 
@@ -122,7 +122,7 @@ def test_a_bags_own_words_give_what_mmec_correct_gives_every_time(pipeline, tmp_
     assert first.words == (CASE["u1"], CASE["u2"])
     assert first.answers == second.answers
     boxes = [candidate.box for candidate in pipeline.correct(tmp_path / "bag").candidates]
-    assert [guess.box for guess in first.answers[first.main].guesses[0.5]] == boxes[:3]
+    assert [guess.box for guess in first.answers[first.main].guesses[0.5]] == boxes
 
 
 def test_optional_keys(pipeline, tmp_path, images):

@@ -120,7 +120,7 @@ def test_a_correction_reaches_the_example_subscriber(graph, person):
     )
     assert texts(graph, "command") == [COMMAND]
     values = [value for s in statuses(graph, "pointing") for value in s.values]
-    rates = [float(each.value) for each in values if each.key == "frames_per_s"]
+    rates = [float(each.value) for each in values if each.key == "frames per second"]
     assert max(rates) > 1
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from mmec.dialog.pairing import HoldSpan, pair
+from mmec.dialog.pairing import HoldSpan, accompanies, pair
 from mmec.dialog.robot import Sample
 from mmec.dialog.settings import DialogSettings
 
@@ -54,6 +54,12 @@ class HoldLog:
         """The newest clear hold that has not been used, and that lasted until then."""
         spans = [span for span in self._spans.values() if span.id not in self._spent]
         return next((s.id for s in spans[::-1] if s.convincing and s.lasts_until(since_s)), None)
+
+    def any_with(self, spoken_s: float) -> bool:
+        """Whether a gesture that has not been used may go with words that need none."""
+        return any(
+            accompanies(s, spoken_s) for s in self._spans.values() if s.id not in self._spent
+        )
 
     def spend(self, last: int | None = None) -> None:
         """Mark every hold so far as used, or those up to the one with the id `last`."""

@@ -34,6 +34,17 @@ class HoldSpan:
     def convincing(self) -> bool:
         return self.clarity >= _CONVINCING
 
+    def merit(self, spoken_s: float) -> float:
+        return self.clarity * math.exp(-max(spoken_s - self.end_s, 0) / _FADE_S)
+
+
+def accompanies(hold: HoldSpan, spoken_s: float) -> bool:
+    """Whether the hold is clear and recent, or a hand was raised for the words."""
+    raised = hold.lasts_until(spoken_s) and spoken_s - hold.start_s <= _RAISED_S
+    return (hold.convincing and hold.merit(spoken_s) >= _PLAUSIBLE) or (
+        raised and hold.score >= _PLAUSIBLE
+    )
+
 
 def pair(
     holds: Iterable[HoldSpan], spoken_s: float, now_s: float, settings: DialogSettings
@@ -46,7 +57,7 @@ def pair(
     """
 
     def merit(hold: HoldSpan) -> float:
-        return hold.clarity * math.exp(-max(spoken_s - hold.end_s, 0) / _FADE_S)
+        return hold.merit(spoken_s)
 
     def deliberate(hold: HoldSpan) -> bool:
         sustained = hold.end_s - hold.start_s >= _SUSTAINED_S

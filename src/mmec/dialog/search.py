@@ -54,16 +54,16 @@ class Search:
             partial(self._robot.parse, meaning.wanted), _PARSING_S
         )
         self._at_anchor = bool(parsed and parsed.points_at_anchor)
-        pointing = request.kept and self.new_gesture()
-        if meaning.deictic or (parsed and parsed.deictic) or pointing:
+        if meaning.deictic or (parsed and parsed.deictic) or self._person_points():
             return None
-        if belief := await self._by_words():
-            return belief
-        if request.goal and not request.kept:
+        belief = await self._by_words()
+        if self._person_points():  # They have begun to meanwhile.
+            return None
+        if not belief and request.goal and not request.kept:
             raise Ended(Outcome.EXHAUSTED, f"I don't see {meaning.wanted}.")
-        if not self.new_gesture():
-            self.ask_to_point("I see nothing like that. Please point at the one you mean.")
-        return None
+        if not belief:
+            self.ask_to_point("I can't tell which. Please point at the one you mean.")
+        return belief
 
     async def by_gesture(self) -> Belief:
         while True:
@@ -101,6 +101,10 @@ class Search:
         if hold_id:
             self.ask_to_point("")
         return bool(hold_id)
+
+    def _person_points(self) -> bool:
+        request = self._request
+        return bool(request.utterance) and self._context.holds.any_with(request.spoken_s)
 
     def _paired(self) -> int | None:
         return self._context.holds.choose(self._spoken_s, self._context.now(), self._tried)
@@ -172,17 +176,26 @@ class Search:
         return weighed(sample.regions, scores, *map(regions, groups))
 
     async def _by_words(self, hold_id: int = 0, pointed: Sample | None = None) -> Belief | None:
-        request, command = self._request, self._request.command
+        command = self._request.command
         # "The other one" is not the robot's choice. Without word of that, it is not mmec's.
         excluded = [*self._refused, *(command.chosen or command.guessed)]
-        query = Query(request.meaning.wanted, max(hold_id, 0), pointed, excluded, correcting=True)
-        if not (found := await self._context.ground(query, _GROUNDING_S)):
-            raise Failed
-        if not found.sample.regions:
-            return None
-        self.ambiguous = found.ambiguous
-        scores = [region.prior for region in found.sample.regions]
-        return Belief(self._label, [found.sample], [scores])
+        for words in self._wordings():
+            query = Query(words, max(hold_id, 0), pointed, excluded, correcting=True)
+            if not (found := await self._context.ground(query, _GROUNDING_S)):
+                raise Failed
+            if found.sample.regions:
+                self.ambiguous = found.ambiguous
+                scores = [region.prior for region in found.sample.regions]
+                return Belief(self._label, [found.sample], [scores])
+        return None
+
+    def _wordings(self) -> list[str]:
+        """The robot may not know the name that it got wrong: "the red forky" is "the red one"."""
+        request, wanted = self._request, self._request.meaning.wanted
+        nameless = wanted.replace(self._label, "one") if self._label else wanted
+        carried_over = self._label not in request.utterance and request.utterance
+        telling = len(nameless.split()) > 2 and nameless != wanted
+        return [wanted, nameless] if carried_over and telling else [wanted]
 
     async def _by_direction(self) -> Belief | None:
         request, command = self._request, self._request.command

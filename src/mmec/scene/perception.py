@@ -74,7 +74,7 @@ class Perception:
                 found = self._new(frame, changed, self._surveyor)
                 new = [r for r in found if all(r.box.iou(old.box) < TWIN_IOU for old in known)]
                 adopted = self.scene.adopt(frame, new, surveyed=True)
-                known = list({each.id: each for each in (*known, *adopted)[::-1]}.values())[::-1]
+                known = [r for _, r in sorted({r.id: r for r in (*known, *adopted[::-1])}.items())]
                 self._surveyed = self.scene.view(frame), [each.id for each in known]
             return known
 
