@@ -56,10 +56,10 @@ def spot_by(
     if relation == "below":
         under = (gaps == 0) & (surfaces.points[:, 2] < center[2] + solid.size[2] / 2 - _TABLE_M)
         levels = surfaces.levels(under)
-        return _freest(surfaces, levels[0], under) if levels else None
+        return _freest(surfaces, levels[0], under, roofed=True) if levels else None
     if not (levels := surfaces.levels(gaps < _FURTHEST_M)):
         return None
-    bare, room_m = surfaces.room(min(levels, key=lambda height: abs(height - base)))
+    bare, room_m = surfaces.room(min(levels, key=lambda height: abs(height - base)), roofed=True)
     offsets, gaps = surfaces.points[bare, :2] - centers[:, :2].mean(axis=0), gaps[bare]
     ranges = np.linalg.norm(offsets, axis=1) + 1e-9
     fits, costs = gaps < _FURTHEST_M, gaps + 0.3 * ranges
@@ -102,9 +102,9 @@ def _gaps(surfaces: Surfaces, solid: Cuboid) -> Array:
     return np.asarray(np.linalg.norm(np.maximum(np.abs(own) - solid.size[:2] / 2, 0), axis=1))
 
 
-def _freest(surfaces: Surfaces, height: float, among: Array) -> Spot | None:
+def _freest(surfaces: Surfaces, height: float, among: Array, roofed: bool = False) -> Spot | None:
     """Of the spots with much room, the nearest to the robot."""
-    bare, room_m = surfaces.room(height)
+    bare, room_m = surfaces.room(height, roofed)
     fits = among[bare] & (room_m >= _LEAST_ROOM_M)
     if not fits.any():
         return None
@@ -146,5 +146,5 @@ def _in_picture(
     misses = np.linalg.norm(pixels[:, None] - np.array(wanted), axis=2).min(axis=1)
     if not (fits := free & (misses < 1.5 * side)).any():
         return None
-    x, y = pixels[fits][(misses + 2 * np.maximum(side / 2 - room, 0))[fits].argmin()].tolist()
+    x, y = pixels[fits][(misses + 2 * np.maximum(side / 4 - room, 0))[fits].argmin()].tolist()
     return Spot((x, y))

@@ -14,7 +14,7 @@ from mmec.space.support import level_axes
 SAME_LEVEL_M = 0.03
 _SAMPLES = 12_000
 _LEVEL_COSINE = 0.85
-_HEADROOM_M = 0.3
+_HEADROOM_M, _ROOF_M = 0.3, 1.0
 _CELL_M = 0.02
 
 
@@ -92,17 +92,18 @@ class Surfaces:
             heights = heights[np.abs(heights - found[-1]) > 2.5 * SAME_LEVEL_M]
         return found
 
-    def room(self, height: float) -> tuple[Array, Array]:
+    def room(self, height: float, roofed: bool = False) -> tuple[Array, Array]:
         """The bare points of a level, by index, and how far each is from a thing or from an edge.
 
-        What the camera cannot see, as behind an object, counts as occupied.
+        What the camera cannot see, as behind an object, counts as occupied. So does what lies
+        under a table or a shelf, unless it may be `roofed`.
         """
         bare = np.flatnonzero(self.at_height(height) & (np.abs(self.points) < 10).all(axis=1))
         if not len(bare):
             return bare, np.zeros(0)
         cells = np.floor((self.points[:, :2] - self.points[bare, :2].min(axis=0)) / _CELL_M) + 12
         cells = cells.clip(-1, 2000).astype(int)
-        free = np.zeros(cells[bare].max(axis=0) + 13, np.uint8)
+        free: Array = np.zeros(cells[bare].max(axis=0) + 13, np.uint8)
         above = self.points[:, 2] - height
         # Far off, the samples of a surface lie several cells apart. Edges are not level, but near.
         same = (np.abs(above) < SAME_LEVEL_M) & ~self.taken
@@ -112,6 +113,7 @@ class Surfaces:
         apart = np.percentile(np.sqrt(self.areas[bare] * ranges / abs(height)), 80)
         closing = np.ones((2 * int(min(apart / _CELL_M / 1.5 + 1, 10)) + 1,) * 2, np.uint8)
         free = cv2.morphologyEx(free, cv2.MORPH_CLOSE, closing)
-        free[tuple(cells[mapped & ~same & (above > -SAME_LEVEL_M) & (above < _HEADROOM_M)].T)] = 0
+        low = above < np.where(self.level & (not roofed), _ROOF_M, _HEADROOM_M)
+        free[tuple(cells[mapped & ~same & (above > -SAME_LEVEL_M) & low].T)] = 0
         distances = cv2.distanceTransform(free, cv2.DIST_L2, 5)[tuple(cells[bare].T)]
         return bare, np.maximum(distances - 0.5, 0) * _CELL_M
