@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
-from numpy.polynomial.polynomial import polyval
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -125,14 +124,13 @@ class Intrinsics:
 
     def pixels(self, points: Array) -> Array:
         """For points of shape (n, 3) in front of the camera, the pixels that show them: (n, 2)."""
-        points = np.reshape(points, (-1, 3))
-        flat = points[:, :2] / points[:, 2:]
-        if self.distortion and len(flat):
+        x, y, z = np.reshape(points, (-1, 3)).T
+        x, y = x / z, y / z
+        if self.distortion:
             # Outside the picture the polynomial folds back into it, so it is continued straight.
-            beyond = np.maximum(np.hypot(*flat.T) / _reach(self), 1)[:, None]
-            flat = self._distort(flat / beyond) * beyond
-        result: Array = flat * (self.fx, self.fy) + (self.cx, self.cy)
-        return result
+            beyond = np.maximum(np.sqrt(x * x + y * y) / _reach(self), 1)
+            x, y = (each * beyond for each in self._distort(x / beyond, y / beyond))
+        return np.transpose([x * self.fx + self.cx, y * self.fy + self.cy])
 
     def unproject(self, pixel: Point, depth_m: float = 1.0) -> Array:
         """The point in the optical frame that is seen at `pixel` and has z = `depth_m`."""
@@ -152,26 +150,25 @@ class Intrinsics:
         """
         return _ray_grid(self)
 
-    def _distort(self, flat: Array) -> Array:
+    def _distort(self, x: Array, y: Array) -> tuple[Array, Array]:
         # cv2.projectPoints always computes a Jacobian too, which is ten times the work.
-        if self.fisheye:
-            radius = np.maximum(np.hypot(*flat.T), 1e-9)[:, None]
-            angle = np.arctan(radius)
-            bent: Array = flat * angle / radius * polyval(angle**2, (1, *self.distortion))
-            return bent
         k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4 = (*self.distortion, *[0.0] * 12)[:12]
-        squared = (flat**2).sum(axis=1, keepdims=True)
-        radial = polyval(squared, (1, k1, k2, k3)) / polyval(squared, (1, k4, k5, k6))
-        tangential = 2 * (flat[:, :1] * p2 + flat[:, 1:] * p1)
-        shift = squared * (p2 + s1, p1 + s3) + squared**2 * (s2, s4)
-        return np.asarray(flat * (radial + tangential) + shift)
+        r2 = x * x + y * y
+        if self.fisheye:
+            radius = np.maximum(np.sqrt(r2), 1e-9)
+            angle = np.arctan(radius)
+            scale = angle / radius * np.polyval((*self.distortion[::-1], 1), angle**2)
+            return x * scale, y * scale
+        scale = (1 + r2 * (k1 + r2 * (k2 + r2 * k3))) / (1 + r2 * (k4 + r2 * (k5 + r2 * k6)))
+        scale += 2 * (x * p2 + y * p1)
+        return x * scale + r2 * (p2 + s1 + r2 * s2), y * scale + r2 * (p1 + s3 + r2 * s4)
 
 
 @lru_cache(maxsize=16)
 def _reach(camera: Intrinsics) -> float:
     """The tangent of the angle up to which a lens's model holds: to its fold, or the corners."""
     tangents = np.tan(np.radians(np.arange(0, 89, 0.1)))
-    bent = np.hypot(*camera._distort(np.outer(tangents, (0.8, 0.6))).T)
+    bent = np.hypot(*camera._distort(0.8 * tangents, 0.6 * tangents))
     corner = math.hypot(
         max(camera.cx, camera.width - camera.cx) / camera.fx,
         max(camera.cy, camera.height - camera.cy) / camera.fy,

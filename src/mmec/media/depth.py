@@ -21,7 +21,7 @@ def register(depth: Array, source: Intrinsics, transform: Array, target: Intrins
     x, y, z = (each.ravel() for each in cv2.split(cv2.transform(cloud, transform[:3])))
     known = (depth.ravel() > 0) & (z > 0.01)
     x, y, z = x[known], y[known], z[known]
-    x, y = target.pixels(np.column_stack([x, y, z])).T if target.distortion else (x / z, y / z)
+    x, y = target.pixels(np.stack([x, y, z]).T).T if target.distortion else (x / z, y / z)
     inside = (x >= 0) & (x < width) & (y >= 0) & (y < height)
     nearest = np.full(width * height, np.inf, np.float32)
     np.minimum.at(nearest, y[inside].astype(int) * width + x[inside].astype(int), z[inside])
