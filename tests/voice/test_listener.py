@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mmec.benchmarks.voice_speakers import NOISES, espeak, in_room, noise
+from mmec.correction.language.english import words_of
 from mmec.voice import RATE_HZ
 from mmec.voice.activity import CHUNK
 from mmec.voice.listener import LONGEST_S, Listener
@@ -48,3 +49,19 @@ def test_a_comma_does_not_split_an_utterance():
 def test_endless_speech_is_cut_to_what_whisper_takes():
     heard, calls = hear(espeak()("and then we all went on and on " * 14))
     assert any(each.final for each in heard) and max(calls) < LONGEST_S + 1
+
+
+@pytest.mark.parametrize(
+    ("answer", "early_s"), [("", 0), ("yes", 0.1), ("no, the red one", 0.05), ("yes", -0.5)]
+)
+def test_an_answer_is_told_from_the_question_that_it_overlaps(whisper, answer, early_s):
+    line = "The blue mug?"
+    question = np.trim_zeros(espeak()(line).round(3))
+    said = espeak("en-gb+f3")(answer) if answer else np.zeros(1)
+    sound = np.pad(said, (len(question) - round(early_s * RATE_HZ), RATE_HZ))
+    sound[: len(question)] += question
+    listener, heard = Listener(VoiceSettings(), whisper.transcribe), []
+    for index, chunk in enumerate(sound[: len(sound) // CHUNK * CHUNK].reshape(-1, CHUNK)):
+        audible = index * CHUNK < len(question) + RATE_HZ // 4
+        heard += listener.hear(chunk.astype("f"), False, line * audible)
+    assert [words_of(each.text) for each in heard] == [words_of(answer)] * bool(answer)

@@ -3,6 +3,8 @@
 import re
 from difflib import SequenceMatcher
 
+from mmec.correction.alarms import is_alarm
+from mmec.correction.language.answers import affirms, is_plain_no, is_plain_yes
 from mmec.correction.language.english import words_of
 
 _ALIKE = 0.6  # A misheard word shares this much of its letters with the spoken one.
@@ -29,6 +31,16 @@ def without_echo(heard: str, spoken: str) -> str:
     return " ".join(pieces) if words_of(" ".join(pieces)) else ""
 
 
+def interjection(heard: str, spoken: str) -> str:
+    """A yes, a no or an alarm among the words of `spoken`. Any other word may be a misheard one."""
+    rest = without_echo(heard, spoken)
+    own = set(words_of(spoken))
+    others = " ".join(word for word in words_of(rest) if word not in own)
+    if is_alarm(others):
+        return rest
+    return others if is_plain_no(others) or (is_plain_yes(others) and affirms(others)) else ""
+
+
 def _find(said: list[str], heard: list[str]) -> tuple[int, int] | None:
     """The first stretch of `heard` that repeats most of `said`, in order."""
     for start in range(len(heard)):
@@ -36,11 +48,11 @@ def _find(said: list[str], heard: list[str]) -> tuple[int, int] | None:
         while end < len(heard):
             ahead = [i for i in range(at, min(at + 3, len(said))) if _alike(heard[end], said[i])]
             if ahead:
-                at, found = ahead[0] + 1, found + 1
+                at, found = ahead[0] + 1, found + (said[ahead[0]] not in _SMALL_WORDS)
             elif heard[end] not in _SMALL_WORDS or at == len(said):
                 break
             end += 1
-        if said and found >= _HEARD_SHARE * len(said):
+        if found and found >= _HEARD_SHARE * sum(word not in _SMALL_WORDS for word in said):
             return start, end
     return None
 

@@ -39,8 +39,9 @@ class VoiceNode(ModelNode):
         self._listening = threading.Event()
         self._working = threading.Lock()
         self._faults: dict[str, str] = {}
-        self._chunks: SimpleQueue[tuple[Array | None, float]] = SimpleQueue()
+        self._chunks: SimpleQueue[tuple[Array | None, float, str]] = SimpleQueue()
         self._lines: SimpleQueue[str] = SimpleQueue()
+        self._line = ""
         self._learned = LearnedObjects(self)
         self.create_subscription(String, "speech", lambda line: self._lines.put(line.data), 50)
         self.create_subscription(DialogState, "dialog/state", self._on_state, LATCHED)
@@ -77,8 +78,7 @@ class VoiceNode(ModelNode):
             return
         while True:
             try:
-                sound = read_microphone(self._settings.microphone or "default")
-                self._submit(0 * chunk if self._speaker.audible else chunk for chunk in sound)
+                self._submit(read_microphone(self._settings.microphone or "default"), live=True)
             except InputError as error:
                 self._report("microphone", str(error))
                 time.sleep(_RETRY_S)
@@ -92,23 +92,26 @@ class VoiceNode(ModelNode):
             time.sleep(max(began_s + index * CHUNK_S - time.monotonic(), 0))
             yield chunk
 
-    def _submit(self, chunks: Iterator[Array]) -> None:
+    def _submit(self, chunks: Iterator[Array], live: bool = False) -> None:
+        """A `live` microphone hears the robot too."""
         try:
             for chunk in chunks:
                 self._report("microphone", "")
-                self._chunks.put((chunk, self.get_clock().now().nanoseconds / 1e9))
+                line = self._line if live and self._speaker.audible else ""
+                self._chunks.put((chunk, self.get_clock().now().nanoseconds / 1e9, line))
         finally:
-            self._chunks.put((None, self.get_clock().now().nanoseconds / 1e9))
+            self._chunks.put((None, self.get_clock().now().nanoseconds / 1e9, ""))
 
     def _recognise(self) -> None:
         while True:
-            chunk, heard_s = self._chunks.get()
+            chunk, heard_s, line = self._chunks.get()
             with self._working:
                 if not (listener := self._listener):
                     continue
                 # Partial transcripts are for a node that has time to spare.
                 early = self._chunks.qsize() < 4
-                for each in listener.flush() if chunk is None else listener.hear(chunk, early):
+                heard = listener.flush() if chunk is None else listener.hear(chunk, early, line)
+                for each in heard:
                     message = Utterance(text=each.text, is_final=each.final)
                     spoken_s = heard_s - (listener.now_s - each.spoken_s)
                     message.header.stamp = time_message(max(spoken_s, 0.0))
@@ -122,6 +125,7 @@ class VoiceNode(ModelNode):
                 time.sleep(CHUNK_S)
             try:
                 if self._listener:
+                    self._line = line
                     self._speaker.say(line)
                 self._report("speaker", self._speaker.fault)
             except InputError as error:

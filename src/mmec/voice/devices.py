@@ -13,10 +13,9 @@ import numpy as np
 
 from mmec.errors import InputError, SettingError
 from mmec.geometry import Array
-from mmec.voice import RATE_HZ
+from mmec.voice import ECHO_S, RATE_HZ
 from mmec.voice.activity import CHUNK
 
-_ECHO_S = 0.25
 _LONGEST_LINE_S = 60.0
 
 
@@ -88,4 +87,4 @@ class Speaker:
         except (OSError, subprocess.SubprocessError) as error:
             raise InputError(f"The robot cannot speak: {error}") from error
         finally:
-            self._quiet_s = time.monotonic() + _ECHO_S
+            self._quiet_s = time.monotonic() + ECHO_S

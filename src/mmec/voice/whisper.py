@@ -11,6 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 from tokenizers import Tokenizer
 
+from mmec.correction.language.answers import affirms, is_plain_yes
 from mmec.errors import ModelError
 from mmec.geometry import Array, softmax
 from mmec.runtime.hub import model_folder
@@ -22,6 +23,8 @@ _PLACES, _PLACE_SAMPLES = 1500, 320
 _SILENCE_STRIDE = 16
 _NAMES, _PROMPT_TOKENS = 30, 60
 _STARTS_NAME, _CONTINUES_NAME = 2.0, 4.0  # Added to a token's logit.
+_NEARLY = 0.15  # "Stuff" is "stop" if Whisper gives that this share of its own choice's chance.
+_SURE_WORD = 0.6  # Below it, "great" may be "eight".
 _TOKENS_PER_S = 8
 _NO_SPEECH = 0.6
 _LEAST_LOG_CHANCE = -1.5  # A token's mean. Below it, Whisper is making words of a noise.
@@ -52,18 +55,24 @@ class Whisper:
         if names:  # Whisper spells a word as it was spelt in the sentence before.
             before = self._encode(f" {', '.join(names[:_NAMES])}.")[:_PROMPT_TOKENS]
             tokens = [config["prev_sot_token_id"], *before, *tokens]
-        past, spelt, log_chances = None, list[int](), []
+        past, spelt, log_chances, opening = None, list[int](), [], None
         while len(spelt) < 8 + _TOKENS_PER_S * len(samples) / RATE_HZ:
             logits, past = self.spell(tokens, past, heard)
             logits[config["suppress_tokens"]] = logits[end + 1 :] = -np.inf
             for token, bonus in _bonuses(spelt, spellings).items():
                 logits[token] += bonus
-            tokens = [int(logits.argmax())]
+            tokens, opening = [int(logits.argmax())], logits if opening is None else opening
             log_chances.append(-np.log(np.exp(logits - logits.max()).sum()))
             if tokens == [end]:
                 break
             spelt += tokens
         text: str = self._tokenizer.decode(spelt).strip()
+        if (
+            opening is not None
+            and len(text.split()) == 1
+            and (word := self._safer(text, opening)) != text
+        ):
+            return word
         return text if np.mean(log_chances) > _LEAST_LOG_CHANCE and re.search(r"\w", text) else ""
 
     def listen(self, samples: Array) -> list[Array]:
@@ -82,6 +91,17 @@ class Whisper:
             past = np.zeros((len(heard) - 1, heard[1].shape[1], 1, heard[1].shape[3]), np.float32)
         logits, past = self._spell(np.array(tokens), past, *heard)
         return logits[0], past
+
+    def _safer(self, word: str, logits: Array) -> str:
+        """A lone word has no context to go by. In doubt it refuses or stops, and never confirms."""
+        if affirms(word):
+            return word
+        chances = softmax(logits)
+        safe = {each: chances[self._encode(f" {each}")[0]] for each in ("Stop", "No")}
+        best = max(safe, key=safe.__getitem__)
+        if _NEARLY * chances.max() < safe[best] < chances.max():
+            return f"{best}."
+        return "" if is_plain_yes(word) and chances.max() < _SURE_WORD else word
 
     def _is_noise(self, heard: list[Array]) -> bool:
         """Asked without the names: given them, Whisper recites them for a clatter, and is sure."""
