@@ -84,6 +84,8 @@ def test_an_indefinite_phrase_takes_any_that_fits(parse):
     ("text", "phrase", "relation", "anchors", "deictic"),
     [
         ("put it there", "it", "", [], True),
+        ("put this one and that one in the bowl", "this one", "on", ["the bowl"], False),
+        ("put the cup and a spoon there", "the cup", "", [], True),
         ("go over there", "", "", [], True),
         ("put this cup right here please", "this cup", "", [], True),
         ("put the bottle next to the phone", "the bottle", "near", ["the phone"], False),

@@ -35,8 +35,8 @@ _STOPPING = [
     r" stay (?:put|where you are|right there)",
     r" (?:cut (?:it|that) out|knock it off|hands off|not another step|no further|no closer)",
     rf" (?:dont|do not|never)(?: (?:dont|please|do {_IT}|you dare))*{_END}(?<! i dont)",
-    r" (?:dont|do not) (?:you )?(?:touch|move|come|go|drop|grab|pull|push|squeeze|shine|point|aim"
-    r"|hit|cut|run|step|spill|break|get (?:any )?closer|do that)",
+    r"(?<! why) (?:dont|do not) (?:you )?(?:touch|move|come|go|drop|grab|pull|push|squeeze|shine"
+    r"|point|aim|hit|cut|run|step|spill|break|get (?:any )?closer|do that)",
     r" let (?:(?:me|it|him|her|that) )?go(?! to )",
     rf" (?:put|set) {_IT} down(?! (?:on|in|at|by|next|near|over|here|there|right there|beside) )",
     rf"{_OPENING} (?:drop|leave|release|unhand) {_IT}(?: (?:alone|be|now|please|right now))*{_END}",
@@ -46,8 +46,7 @@ _STOPPING = [
     rf"{_OPENING} (?:(?:turn|switch|shut|power) )?off{_END}",
     rf" (?:kill|cut) (?:the )?(?:power|motors?)| kill {_IT}",
     rf" {_BEAM} (?:off|away|out|down)",
-    rf" (?:off|kill|cut|disable|no|no more|not|with) (?:the |that |your |this )?{_BEAM}"
-    r"(?<! with the laser)(?<! with your laser)",
+    rf" (?:off|kill|cut|disable|no|no more|not) (?:the |that |your |this )?{_BEAM}",
 ]
 _PAIN = [
     r" (?:o+w+|o+u+c+h+|ouchie|owie|oww*ie|yo+w|yikes|a+r+g+h+|aa+h+|a+gh+|eek)",
@@ -61,7 +60,8 @@ _PAIN = [
     r" (?:im|i am) (?:stuck|trapped|falling|scared)",
     rf" (?:{_OWNER}|the) eyes?(?! (?:drops?|glasses|mask|cream|liner|shadow|patch) )",
     rf"(?:{_OPENING}| {_THATS}| (?:youre|you are|its) (?:on|in)| not(?: (?:on|in|at))?| mind| watch"
-    rf"| off| (?:youve|you have|you) got) {_OWNER} {_BODY}(?={_END}| (?:is|are|you|youre|there) )",
+    rf"| off| (?:youve|you have|you) got) {_OWNER} {_BODY}"
+    rf"(?={_END}| (?:is|are|you|youre|there) (?!full|dirty|wet|busy|cold))",
     rf" (?:in|at|on|into|near) {_OWNER} face(?! (?:cream|mask|towel|cloth) )",
 ]
 _DANGER = [

@@ -67,7 +67,7 @@ class Corrector:
         if act is Act.PLACE and meaning.label:
             return Meaning(Act.CORRECTION, meaning.label)
         if act is Act.CORRECTION or (act is Act.ALARM and meaning.corrects):
-            if act is Act.CORRECTION and confirming and (said.act is Act.NO or meaning.toward):
+            if confirming and (said.act is Act.NO or meaning.toward):
                 return Meaning(Act.NO)
             label = meaning.label if meaning.label and meaning.label in u1 else None
             label = label or self._reader.name(u1)

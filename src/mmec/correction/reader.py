@@ -33,7 +33,7 @@ _SUPPORT = {
     Act.ABORT: (Act.ABORT, Act.ALARM, Act.FORGET),
 }
 _LEAST = 0.003  # The classifier alone rules nothing out.
-_SURE, _DOUBTFUL = 0.8, 0.2
+_SURE, _LIKELY = 0.8, 0.5
 _LONGEST_WORDS = 40  # Nobody answers, corrects or teaches in more.
 _SHORT_WORDS = 7
 _STAND_IN = "bring me the thing"
@@ -43,14 +43,12 @@ _REMARKING = pattern(
     r"\W*(?:(?:this|that|it)(?: one)?(?:'s| is| was| looks)|wh(?:at|o|ose|ich|y)(?:'s)?|how|is|are"
     r"|did)\b"
 )
-_NOT_THAT = pattern(
-    r"\W*(?:no+|nope|nah)\W+that(?:'s| is) (?:an?|my|just)\b"
-)  # It names the robot's choice.
 _CAUTIONING = pattern(r"\b(?:careful|gentl|slow)")
 _WISHING = pattern(
     r"\b(?:where(?:'s)?|need|want|like|seen|lost|miss\w*|find)\b.* (?:my|the|an?|some) "
 )
 _WHEREABOUTS = pattern(r"\b(?:it's|it is|the one) (?:next|on|in|by|near|behind|under|with)\b")
+_THAT_IS = pattern(r"\W*(?:(?:no+|nope|nah|oh)\W+)?(?:that|it)(?:'s| is) (?:an?|my|just|\w+\S?s)\b")
 _THANKING = pattern(r"\b(?:thanks?|cheers)\b")
 _ADDING = pattern(r"^\W*(?:and|also|plus|then|now)\b|\b(?:too|as well|also)\W*$")
 
@@ -100,6 +98,8 @@ class Reader:
             return Meaning(Act.YES if answers.is_plain_yes(said) else Act.NO)
         name = self._name(first, "no, this one", False)
         act, chance = self._act(first, said, confirming)
+        if act is Act.TEACH and confirming and _THAT_IS.match(said):
+            act = Act.NO  # "That's Emma's plate" names what the robot shows.
         return (
             lessons.forgetting(said, name, confirming)
             or _steered(said, name, confirming)
@@ -130,7 +130,7 @@ class Reader:
     def _unlisted(self, said: str, act: Act) -> Meaning | None:
         """An alarm or a lesson taken back, in words that no list holds."""
         remarks = self._remarks(said)
-        if remarks[Act.ALARM] > (0.5 if act in (Act.YES, Act.TEACH) else _SURE):
+        if remarks[Act.ALARM] > (_LIKELY if act in (Act.YES, Act.TEACH) else _SURE):
             return Meaning(Act.ALARM)
         forgets = remarks[Act.FORGET] > _SURE and lessons.speaks_of_memory(said)
         return Meaning(Act.FORGET) if forgets else None
@@ -140,9 +140,9 @@ class Reader:
             if self._act(first, tail, True)[0] is not Act.COMMAND:
                 continue
             remarks = self._remarks(tail)
-            if remarks[Act.WAIT] + remarks[Act.REPEAT] > 0.5:
+            if remarks[Act.WAIT] + remarks[Act.REPEAT] > _LIKELY:
                 return Meaning(Act.WAIT)
-            for_the_robot = remarks[Act.COMMAND] > 0.5 or _ADDING.search(tail)
+            for_the_robot = remarks[Act.COMMAND] > _LIKELY or _ADDING.search(tail)
             courtesy = _THANKING.search(tail) or len(words_of(tail)) < 3
             more = for_the_robot or _CAUTIONING.search(tail) or (act is Act.YES and not courtesy)
             if more and self._read(first, head, True).act is Act.YES:
@@ -158,10 +158,11 @@ class Reader:
                 return None
             context = _STAND_IN
             act = self._act(context, said, confirming)[0]
-        if act is Act.TEACH and name and _NOT_THAT.match(said):
+        if act is Act.TEACH and name and refusing and _THAT_IS.match(said):
             act = Act.CORRECTION
         bare = wanted.is_bare_description(said) and not _ADDING.search(said)
         described = act in (Act.COMMAND, Act.NO) and bare and (confirming or refusing)
+        described &= not (act is Act.NO and _THAT_IS.match(said))
         if wanted.is_about_no_object(said) or not (described or act in (Act.CORRECTION, Act.NO)):
             return None
         span = self._model(context, said, confirming).description()
@@ -169,6 +170,9 @@ class Reader:
         if act is Act.NO and not described:
             tells = meaning.wanted not in ("", f"the {name}") and meaning.label == name
             return meaning if tells and (span or _WHEREABOUTS.search(said)) else None
+        says_more = meaning.deictic or meaning.wanted != f"the {name}" or "other" in said.lower()
+        if confirming and not says_more:
+            return Meaning(Act.NO)
         if not (confirming or refusing or meaning.deictic) and _stands_alone(said, meaning, name):
             return None
         return replace(meaning, label=meaning.label or pronoun_in(first))
@@ -187,7 +191,7 @@ class Reader:
     def _answer(self, said: str, act: Act, chance: float) -> Meaning | None:
         if act is not Act.YES:
             return Meaning(act) if act in (Act.NO, Act.ABORT) else None
-        agreed = self._remarks(said)[Act.YES] > _DOUBTFUL and not answers.is_one_word(said)
+        agreed = self._remarks(said)[Act.YES] > _LIKELY and not answers.is_one_word(said)
         familiar = agreed or answers.affirms(said)
         if chance >= self._yes_probability and familiar:
             return Meaning(Act.YES)

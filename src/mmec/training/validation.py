@@ -26,7 +26,7 @@ from mmec.training.scenes import NAMINGS, Example, Scenes
 from mmec.training.speech import Utterance, parse
 
 # Sets that may measure but not train, and the column that holds their sentences.
-_COMMAND_SETS = {
+COMMAND_SETS = {
     "gpsr_crowd_paraphrases.tsv": "utterance",
     "epic100_val_unique.tsv": "narration",
     "cmu_tabletop_blocks.tsv": "instruction",
@@ -59,7 +59,7 @@ class Validator:
     def human_text(self, grammar: Grammar, folder: Path) -> dict[str, float]:
         """`grammar` holds the held-out part of the sets that train."""
         rng, rules, report = self._rng, grammar.rules, {}
-        for file, column in _COMMAND_SETS.items():
+        for file, column in COMMAND_SETS.items():
             if (folder / file).exists():
                 texts = [Utterance(row[column], {}) for row in table(folder / file)]
                 drawn = (rng.sample(texts, 2) for _ in range(2 * self._count))

@@ -7,6 +7,7 @@ from mmec.correction.language.english import pattern, words_of
 _PLAIN = (
     "y+e+s+|ye+a+h*|ye+p+|yu+p|yeh|yah|yip|aye|yessir|mh+m+|m+ ?h+m+|uh ?huh|correct|exactly"
     "|precisely|absolutely|definitely|certainly|indeed|affirmative|confirm(?:ed)?|bingo|of course"
+    "|agreed|accepted|approved|roger|totally|okey dokey|okie dokie|yessiree|righto|positive"
     "|bullseye|jackpot|spot on|bang on|you bet"
 )
 # These also open a new sentence: "okay, go to the kitchen".
@@ -15,7 +16,9 @@ _ONLY_YES = pattern(rf"(?:(?:{_PLAIN}|{_MILD}) )+(?:why not |please |thanks |tha
 _ONLY_NO = pattern(r"(?:(?:no+|know|nope|nah|n?uh uh|mm mm) )+(?:thanks |thank you )?")
 _AFFIRMING = pattern(
     rf"\b(?:{_PLAIN}|(?:that|this|it)(?:'s| is) (?:it|the one|right)|(?:got|found|nailed) it"
-    rf"|that(?:'ll| will) do)\b"
+    rf"|that(?:'ll| will) do"
+    r"|that(?:'s| is) (?:what|the \w+) i (?:want|need|meant|asked for"
+    r"|was (?:after|looking for))\w*)\b"
 )
 _MILDLY = pattern(r"^(?:ok|okay|alright|right|oh|so) ")
 _JOINT = pattern(r"[,.;!]+ (?:(?:and|but|so|then|now),? )*| (?:(?:and|but|so|then|now),? )+")

@@ -19,7 +19,8 @@ COLOUR = (
 )
 ANY_THING = (
     "(?:ones?|things?|thingy|objects?|items?|guys?|fellow|fella|chap|piece|stuff|un|others?|two"
-    "|three|four|five|pair|lot)"
+    "|three|four|five|pair|lot|won|lad|buddy|baby|beauty|sucker|critter|specimen|article|unit"
+    "|contraption|gizmo|doodad|thingamajig|target)"
 )
 """Nouns that say nothing of an object."""
 PAIR = (

@@ -22,7 +22,10 @@ TRAVELLING = frozenset({"go", "come", "walk", "drive", "stand", "wait", "head", 
 _VERB = pattern(
     rf"(?<!the )(?<!\ba )(?<!\bmy )\b({'|'.join(sorted(PLACING | CARRYING | TRAVELLING))})\b"
 )
-_CLAUSE_END = pattern(r"[.;!?]|,| (?:and|then) (?!the\b)| (?:please|for me|instead|now|not)\b|$")
+_CLAUSE_END = pattern(
+    rf"[.;!?]|(?:,? and|,) (?!(?:and )?(?:{DETERMINER}|two|three)\b)|,$| (?:then|please|for me"
+    rf"|instead|now|not)\b|$"
+)
 _POINTED = rf"{HERE}\b(?!'s| is)|(?:this|that) (?:way|spot|side)\b|where i(?:'m| am)? point\w*"
 _PLACE = pattern(rf"\b(?:{_POINTED}|{PREPOSITION} (?:{DETERMINER}|me|you|it)\b)")
 _TO = r"(?:to|into|onto|towards?) (?!me\b|us\b|(?:the|my|your) (?:left|right)\b)"

@@ -124,7 +124,10 @@ def correction(text: str, name: str | None, described: tuple[int, int] | None) -
     pointing = _POINTING.search(_without(text, [p.span for p in phrases if p.turned_down]))
     deictic = bool(pointing) or any(p.pointed or _points_at_anchor(p) for p in offered)
     restated = bool(name) and _restates(text, name or "", phrases)
-    offered = [p for p in offered if _counts(p, name, described, deictic)]
+    # A noun that VL-T5 passes over may be part of an idiom: "that's a good guess, but this one".
+    doubtful = [p for p in offered if _is_doubtful(p, name, described, deictic)]
+    unclear = not restated and any(p.pointed or _ASKING.fullmatch(p.lead) for p in doubtful)
+    offered = [each for each in offered if each not in doubtful]
     others = [p for p in offered if p.noun and not same_noun(p.noun, name or "")]
     renamed = bool(others) and not restated
     several = _several(text, offered, name or "")
@@ -135,7 +138,7 @@ def correction(text: str, name: str | None, described: tuple[int, int] | None) -
         wanted = _description(text, offered, name, described)
     if not wanted and not deictic:  # "The other one", "wrong one".
         wanted = f"the {name}" if name else ""
-    kept = name is not None and not (renamed or several or _recoloured(name, wanted))
+    kept = name is not None and not (renamed or unclear or several or _recoloured(name, wanted))
     return Meaning(
         Act.CORRECTION,
         others[-1].noun if renamed else name,
@@ -195,20 +198,18 @@ def _points_at_anchor(phrase: _Phrase) -> bool:
     return bool(pattern(rf"\b{POINTER}{_EDGE}(?! is| has)").search(phrase.tail))
 
 
-def _counts(
+def _is_doubtful(
     phrase: _Phrase, name: str | None, described: tuple[int, int] | None, deictic: bool
 ) -> bool:
-    """A noun may be part of an idiom: "sorry for the confusion, this one"."""
-    if pattern(rf"\b{PREPOSITION} $").search(phrase.lead) and pattern(r"\bit(?:'s| is)").search(
-        phrase.lead
-    ):
-        return False  # a landmark: "it's next to the laptop"
-    if not phrase.noun or phrase.pointed or same_noun(phrase.noun, name or ""):
-        return True
+    """Whether its noun may be something else than the wanted object's."""
+    if pattern(rf"\bit(?:'s| is)\b.* {PREPOSITION} $").search(phrase.lead):
+        return True  # a landmark: "it's next to the laptop"
+    if not phrase.noun or same_noun(phrase.noun, name or ""):
+        return False
     if described and described[0] < phrase.span[1] and phrase.span[0] < described[1]:
-        return True
+        return False
     plain = _ASKING.fullmatch(phrase.lead) or pattern(r"\bis $").search(phrase.lead)
-    return bool(plain) and not (deictic and not phrase.determiner)
+    return deictic or not plain or len(phrase.words) > 3
 
 
 def _restates(text: str, name: str, phrases: list[_Phrase]) -> bool:
