@@ -1,7 +1,7 @@
 """Whether the beam stays off real people and faces, and still lights what is clear of them.
 
-The face check was tuned on the COCO photos with an even number. `faces` and `targets` use no
-face, room or object of those.
+The face check was tuned on the COCO photos with an even number. `faces`, `things` and `targets`
+use no face, room or object of those.
 """
 
 import argparse
@@ -52,9 +52,9 @@ def faces(objects: Path, tuning: bool = False, repeats: int = 2) -> Iterator[Cas
 
 
 def things(objects: Path, tuning: bool = False, each: int = 1) -> Iterator[Case]:
-    """The first objects of each photo that shows nobody."""
+    """The first objects of each COCO photo that shows nobody. Other sets do not label people."""
     for path, boxes, others in coco_photos(objects):
-        if not boxes and _is_for_tuning(path) == tuning:
+        if not boxes and path.stem.isdigit() and _is_for_tuning(path) == tuning:
             scene, scale = _scene(path)
             for x, y in (box.center for box in others[:each]):
                 yield "an object with nobody in view", scene, (scale * x, scale * y)

@@ -25,6 +25,7 @@ LEAST_EVIDENCE = 0.0
 _PROPOSAL_WEIGHT = 2.0  # BlazeFace's logit counts for about as much as SigLIP's wider one.
 _LEAST_SCORE = 0.2
 _PROPOSALS = 2
+_LEAST_SIZE = 0.025  # Of the picture. Enlarged from less, any speck looks like a blurred face.
 # Sides of the windows round the dot, as shares of the picture's. A face may overfill the picture.
 _NEAR_SIDES = (0.17, 0.31, 0.56, 1.0, 1.8)
 _FAR_SIDES = (0.31, 0.78, 2.0, 4.0)
@@ -79,7 +80,8 @@ class FaceDetector:
             for found in detector.detect(
                 picture, Window.upright(center, side * picture.whole.size), _LEAST_SCORE
             )
-            if _box(found, 0.5).intersection(spot).intersection(whole).area
+            if found.size >= _LEAST_SIZE * picture.whole.size
+            and _box(found, 0.5).intersection(spot).intersection(whole).area
         ]
         distinct: list[Detection] = []
         for found in sorted(proposals, key=lambda found: -found.score):
