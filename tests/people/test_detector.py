@@ -10,7 +10,7 @@ from mmec.benchmarks.laser_aim import coco_photos
 from mmec.benchmarks.laser_faces import SHOWINGS
 from mmec.benchmarks.laser_people import faces, outcomes
 from mmec.geometry import Box
-from mmec.laser.safety import Reason
+from mmec.laser.safety import MEMORY_S, Reason
 from mmec.media.settings import SourceSettings
 from mmec.media.sources import frames
 from mmec.people.detector import PeopleDetector
@@ -19,6 +19,7 @@ from mmec.people.settings import PeopleSettings
 from mmec.regions.detr import STRIDE_PX, network_input, recipe
 from mmec.runtime.settings import RuntimeSettings
 from mmec.testing.laser_bench import Bench, clutter
+from support.demo import TOY, pointing_frame
 
 SETTINGS = PeopleSettings()
 
@@ -48,14 +49,15 @@ def test_everyone_is_found_and_nobody_in_an_empty_room(detector, demo):
     assert detector.detect(clutter()) == []
 
 
-def test_the_beam_spares_a_face_and_lights_the_floor(detector, demo):
+def test_the_beam_spares_a_face_and_lights_a_toy_that_has_one(detector, demo):
     person = max(detector.detect(demo), key=lambda box: box.area)
     faces = FaceDetector(SETTINGS, RuntimeSettings(device="cpu"))
     bench = Bench(scene=demo, detector=detector.detect, faces=faces.detect).rest()
     answer = bench.ask((person.center[0], person.y1 + person.height / 10))
     assert not bench.run(3, lambda: bench.sim.lit) and answer.text == Reason.PERSON
-    far_side = 60 if person.center[0] > demo.shape[1] / 2 else demo.shape[1] - 60
-    assert bench.rest().point((far_side, demo.shape[0] - 60)).success
+    bench.scene = pointing_frame().image
+    bench.run(MEMORY_S)
+    assert bench.rest().point(TOY.center).success
 
 
 def test_faces_that_have_no_body_get_no_beam(shared_data):

@@ -19,7 +19,7 @@ from mmec.geometry import Box, Image, Point
 from mmec.laser.settings import SimSettings
 from mmec.media.sources import frames
 from mmec.people.detector import PeopleDetector
-from mmec.people.faces import FaceDetector
+from mmec.people.faces import LEAST_EVIDENCE, FaceDetector
 from mmec.people.settings import PeopleSettings
 from mmec.runtime.settings import RuntimeSettings
 from mmec.testing.laser_bench import Bench
@@ -106,7 +106,7 @@ def thresholds(objects: Path, runtime: RuntimeSettings) -> dict[str, Counter[str
         for _, scene, (x, y) in cases:
             scored = detector.scored(scene, Box(x, y, x, y).grown(_DOT_PX))
             best = max((evidence for evidence, _ in scored), default=-np.inf)
-            for least in np.arange(-2, 2.1, 0.5):
+            for least in LEAST_EVIDENCE + np.arange(-2, 2.1, 0.5):
                 verdict = "refused" if best >= least else "passed"
                 counts.setdefault(f"{least:+.1f}", Counter())[f"{kind} {verdict}"] += 1
     return counts

@@ -20,8 +20,8 @@ from mmec.runtime.cache import cached
 from mmec.runtime.mediapipe import load_network
 from mmec.runtime.settings import RuntimeSettings
 
-LEAST_EVIDENCE = 0.0
-"""Even odds. `python -m mmec.benchmarks.laser_people thresholds` compares other values."""
+LEAST_EVIDENCE = 0.3
+"""`python -m mmec.benchmarks.laser_people thresholds` compares other values."""
 _PROPOSAL_WEIGHT = 2.0  # BlazeFace's logit counts for about as much as SigLIP's wider one.
 _LEAST_SCORE = 0.2
 _PROPOSALS = 2
@@ -30,15 +30,21 @@ _LEAST_SIZE = 0.025  # Of the picture. Enlarged from less, any speck looks like 
 _NEAR_SIDES = (0.17, 0.31, 0.56, 1.0, 1.8)
 _FAR_SIDES = (0.31, 0.78, 2.0, 4.0)
 _CROP = 0.65  # From a face's centre to the edge of its box, in its sizes.
+_TOY_LEAD = 1.5  # By this a toy must fit better than a person, for its face not to count.
+_WORDINGS = ("a photo of {}.", "a blurry photo of {}.")
 _FACES = (
-    *("a photo of a human face.", "a photo of a person's eyes and forehead."),
-    *("a blurry photo of a face.", "a person peeking over something."),
-    *("a photo of a man's head.", "a photo of a woman's face.", "a photo of a child's face."),
+    *("a human face", "a person's eyes and forehead", "a person peeking over something"),
+    *("a man's head", "a woman's face", "a child's face", "a baby's face"),
+    *("a person wearing glasses", "a human eye"),
+)
+_TOYS = (
+    *("a toy", "a doll", "a stuffed animal", "a cartoon character", "a plastic figure"),
+    "a drawing",
 )
 _THINGS = (
-    *("a photo of an object.", "a blurry photo of an object.", "a photo of food."),
-    *("a photo of furniture.", "a photo of a room.", "a blurry photo."),
-    *("a photo of a toy.", "a photo of an animal."),
+    *("an object", "food", "furniture", "a room", "a logo", "a pattern", "a plant", "a dish"),
+    *("a cup", "fruit", "a tool", "a machine", "a bag", "fabric", "a wall", "a package"),
+    *("an animal", "a cat", "a dog"),
 )
 
 
@@ -50,7 +56,7 @@ class FaceDetector:
             (Detector(near, 128, [(16, 2), (8, 6)], signed=True), _NEAR_SIDES),
             (Detector(far, 192, [(48, 1)], signed=True), _FAR_SIDES),
         ]
-        self._face_axis = _face_axis(settings.face_model, runtime)
+        self._phrases = _phrases(settings.face_model, runtime)
         self._encoder = RegionEncoder(runtime, settings.face_model)
         # The first runs are slow.
         blank, spot = np.zeros((64, 64, 3), np.uint8), Box(0, 0, 64, 64)
@@ -66,9 +72,12 @@ class FaceDetector:
         """The likeliest proposals, each with its evidence."""
         for found in self._proposals(image, spot)[:_PROPOSALS]:
             box = _box(found, _CROP)
-            look = float(self._encoder.encode(image, [box])[0] @ self._face_axis)
+            logits = self._phrases @ self._encoder.encode(image, [box])[0]
+            faces, others = logits[: len(_FACES)], logits[len(_FACES) :]
+            toys = others[: len(_TOYS)]
+            look = min(faces.mean() - others.mean(), _best(faces) - _best(toys) + _TOY_LEAD)
             logit = math.log(found.score / max(1 - found.score, 1e-6))
-            yield look + _PROPOSAL_WEIGHT * logit, box
+            yield float(look) + _PROPOSAL_WEIGHT * logit, box
 
     def _proposals(self, image: Image, spot: Box) -> list[Detection]:
         picture, center = Pyramid(image), np.array(spot.center)
@@ -95,14 +104,19 @@ def _box(found: Detection, reach: float) -> Box:
     return Box(x, y, x, y).grown(reach * found.size)
 
 
-def _face_axis(source: str, runtime: RuntimeSettings) -> Array:
-    """From things to faces in SigLIP's space, in logits. Cached, to spare the text tower."""
+def _best(logits: Array) -> float:
+    """A soft maximum."""
+    return 2 * float(np.logaddexp.reduce(logits.ravel() / 2))
+
+
+def _phrases(source: str, runtime: RuntimeSettings) -> Array:
+    """Their vectors, scaled to give logits. They are cached, so the text tower is loaded once."""
+    phrases = [[each.format(name) for each in _WORDINGS] for name in (*_FACES, *_TOYS, *_THINGS)]
 
     def compute(folder: Path) -> None:
         encode = TextEncoder(runtime, source).encode
-        faces, things = (np.mean([*map(encode, words)], axis=0) for words in (_FACES, _THINGS))
-        np.save(folder / "axis.npy", 100 * (faces - things))
+        np.save(folder / "phrases.npy", [[100 * encode(text) for text in row] for row in phrases])
 
-    digest = hashlib.sha256(repr((source, _FACES, _THINGS)).encode()).hexdigest()[:16]
-    axis: Array = np.load(cached(f"faces/{digest}", compute) / "axis.npy")
-    return axis
+    digest = hashlib.sha256(repr((source, phrases)).encode()).hexdigest()[:16]
+    vectors: Array = np.load(cached(f"faces/{digest}", compute) / "phrases.npy")
+    return vectors
