@@ -91,6 +91,11 @@ def test_a_yes_labels_the_case_and_buttons_become_words(talk):
     assert clip.case["live"] == {"ending": "confirmed", "tries": 2, "seconds": 2.5}
 
 
+def test_a_tap_tags_its_own_case_alone(talk):
+    talk.history.taps_s.append(talk.now_s)
+    assert [talk.correct().case.get("tags") for _ in range(2)] == [["tapped"], None]
+
+
 def test_an_old_command_moves_up_with_the_robots_choice_and_its_picture(talk):
     seen = talk.history.picture_at(500 + talk.now_s - 0.3)
     talk.history.choices.append(Choice(talk.now_s, "", BOX, seen))

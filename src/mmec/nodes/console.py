@@ -10,7 +10,7 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rclpy.client import Client
 from rclpy.node import Node
 from sensor_msgs.msg import CompressedImage
-from std_msgs.msg import String, UInt32
+from std_msgs.msg import Empty, String, UInt32
 from std_srvs.srv import Trigger
 
 from mmec import msg, srv
@@ -65,6 +65,7 @@ class ConsoleNode(Node):
         )
         self.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 50)
         self._utterance = self.create_publisher(String, "utterance", 100)
+        self._tapped = self.create_publisher(Empty, "console/tapped", 10)
         self._answer = self.create_client(srv.Answer, "dialog/answer")
         self._select = self.create_client(srv.Select, "dialog/select")
         self._forget = self.create_client(srv.Forget, "reference/forget")
@@ -120,6 +121,7 @@ class ConsoleNode(Node):
             ):
                 if not _call(self._select, srv.Select.Request(id=action.id)).accepted:
                     raise MmecError("That object is no longer in view.")
+            self._tapped.publish(Empty())
         elif isinstance(action, Forget):
             if error := _call(self._forget, srv.Forget.Request(name=action.name)).error:
                 raise MmecError(error)

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
-from std_msgs.msg import String, UInt32
+from std_msgs.msg import Empty, String, UInt32
 
 from mmec import msg
 from mmec.errors import InputError, SettingError
@@ -61,6 +61,7 @@ class RecorderNode(Node):
             (msg.Reference, "robot_choice", self._on_choice),
             (msg.Correction, "correction", self._on_correction),
             (String, "unresolved", lambda t, _: self._cutter.unresolved(t)),
+            (Empty, "console/tapped", lambda t, _: history.taps_s.append(t)),
         ]
         for kind, topic, take in takers:
             self.create_subscription(kind, topic, self._timed(take), 100)

@@ -135,6 +135,8 @@ class Cutter:
         if yes and case["label"] and yes.box.area > 1:
             case |= {"target_box": yes.box.rounded(), "key_frame": pictures.index(key)}
             case["labels"] = "confirmed"
+        if any(start_s <= tap_s <= ended_s for tap_s in self.history.taps_s):
+            case["tags"] = ["tapped"]
         case["live"] = {
             "ending": "confirmed" if yes else talk.ending,
             "tries": talk.tries,

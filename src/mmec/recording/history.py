@@ -24,6 +24,7 @@ class History:
         self.commands: deque[Said] = deque(maxlen=_LINES)
         self.speech: deque[Speech] = deque(maxlen=_LINES)
         self.choices: deque[Choice] = deque(maxlen=3)
+        self.taps_s: deque[float] = deque(maxlen=_LINES)
 
     def add_picture(self, picture: Picture, keep_from_s: float) -> None:
         """If memory runs short, the later half loses every second frame: the gesture is early."""
