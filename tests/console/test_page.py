@@ -210,6 +210,10 @@ def test_a_command_marks_its_object_and_an_older_commands_reasoning_goes(robot, 
     browser.shows("#steps", "mug")
     robot.say("command", "go home")
     eventually(lambda: not drawn(browser, "marked") and not browser.text("#steps"))
+    reason(robot, "no, the red one", "red")
+    browser.shows("#steps", "red")
+    reason(robot, "point at the mug", "mug")  # It comes late.
+    eventually(lambda: not browser.text("#steps"))
 
 
 def test_letters_are_text_wherever_the_focus_is(robot, browser):

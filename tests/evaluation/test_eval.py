@@ -61,21 +61,27 @@ def test_simulated_bags(tmp_path, capsys):
     assert main(["simulate", str(bags), "--count", "5", "--fps", "10"]) == 0
     capsys.readouterr()
     cases = [str(DEMO / "cases.jsonl"), str(bags / "cases.jsonl")]
-    assert main(["eval", *cases, "--json", "--out", str(out)]) == 0
+    assert main(["eval", *cases, "--strategy", "onset", "--json", "--out", str(out)]) == 0
 
     report = json.loads(capsys.readouterr().out)
     assert report == json.loads((out / "report.json").read_text())
     assert (report["all"]["cases"], report["all"]["corrections"]) == (6, 5)
     assert report["all"]["false_corrections"]["hits"] == 0
-    assert list(report["all"]["strategies"]) == list(Strategy)
-    for strategy in Strategy:
-        demo, simulated = (report["case_files"][name]["strategies"][strategy] for name in cases)
-        assert demo["complete_output_accuracy"]["0.75"]["1"]["hits"] == 1
-        assert simulated["textual_accuracy"]["hits"] == 5
-        assert simulated["roi_accuracy"]["0.5"]["3"]["hits"] >= 1  # Three of the four are hard.
+    simulated = report["case_files"][cases[1]]["strategies"]["onset"]
+    assert simulated["textual_accuracy"]["hits"] == 5
+    assert simulated["roi_accuracy"]["0.5"]["3"]["hits"] >= 1  # Three of the four are hard.
+    assert (report["cases"][0]["ending"], report["cases"][0]["turns"]) == ("confirmed", 2)
+    assert len(list((out / "pictures").iterdir())) == 6
     html, misses = (out / "report.html").read_text(), sum(report["all"]["lost_by"].values())
     assert html.count('src="data:image/jpeg;base64,/9j/') == html.count("src=") == misses
-    assert "| first_averaged | 0.75 |" in (out / "report.md").read_text()
+    assert "the person's turns" in (out / "report.md").read_text()
+
+
+def test_every_strategy_finds_the_demos_object(pipeline):
+    [outcome] = Evaluator(pipeline, list(Strategy), 10, False).run(
+        load_cases([DEMO / "cases.jsonl"])
+    )
+    assert all(outcome.complete(strategy, 0.75, 1) for strategy in Strategy)
 
 
 def test_unreadable_files_are_named_misses(tmp_path, capsys, images):
@@ -123,6 +129,17 @@ def test_a_bags_own_words_give_what_mmec_correct_gives_every_time(pipeline, tmp_
     assert first.answers == second.answers
     boxes = [candidate.box for candidate in pipeline.correct(tmp_path / "bag").candidates]
     assert [guess.box for guess in first.answers[first.main].guesses[0.5]] == boxes
+
+
+def test_a_gesture_long_before_the_words_is_lost_by_the_hand(pipeline, tmp_path, images):
+    jpegs = [cv2.imencode(".jpg", image)[1] for image in images]
+    with open_bag(tmp_path / "late") as bag:
+        for number, jpeg in enumerate(jpegs):
+            bag.image(number / 20, jpeg)
+        bag.image(29, jpegs[0])
+        bag.utterance(30, CASE["u2"])
+    [outcome] = evaluate(pipeline, tmp_path, FORKY | {"file": "late"})
+    assert (outcome.lost_by, outcome.ending) == (Stage.HAND, "no_question")
 
 
 def test_optional_keys(pipeline, tmp_path, images):

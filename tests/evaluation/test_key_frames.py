@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from mmec.evaluation.key_frames import Snapshot, read_key_frames
-from mmec.geometry import Box
+from mmec.geometry import Box, Intrinsics
 from mmec.media.sources import frames
 
 BAG = files("mmec") / "assets" / "demo" / "bag"
@@ -34,3 +34,12 @@ def test_unrelated_pictures_leave_the_box_alone(images):
 
 def test_only_frames_that_exist_are_read(images):
     assert read_key_frames(BAG, None, {39, 9999}) == {39: Snapshot.of(images[39])}
+
+
+def test_a_box_follows_a_head_that_has_turned_far(images):
+    image = images[0]
+    lens, box = Intrinsics.from_fov(640, 480, 1.1).matrix, BOX
+    turn = lens @ cv2.Rodrigues(np.radians([8.0, -22, 0]))[0] @ np.linalg.inv(lens)
+    expected = Box.around(cv2.perspectiveTransform(np.reshape(box, (1, 2, 2)) * 1.0, turn)[0])
+    turned = cv2.warpPerspective(image, turn, (640, 480))
+    assert Snapshot.of(turned).carry(expected, image).iou(box) > 0.8

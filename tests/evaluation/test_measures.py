@@ -43,7 +43,7 @@ OUTCOMES = {
     "wrong hand": (outcome("left", tries=[0, 0.9], in_fan=False, off_ray_deg=71), Stage.RAY),
     "handless": (outcome("handless", held=False), Stage.HAND),
     "misnamed": (outcome("misnamed", got="fork", tries=[0.8]), Stage.LABEL),
-    "deaf": (outcome("deaf", got=None, proposals=[0.8]), Stage.LABEL),
+    "deaf": (outcome("deaf", got=None, proposals=[0.8], held=False), Stage.LABEL),
     "eager": (outcome("eager", None, "fork"), Stage.LABEL),
     "broken": (outcome("broken", None, None, error="Cannot read broken"), Stage.FILE),
 }

@@ -8,13 +8,14 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from mmec.geometry import Array, Box, Image
+from mmec.geometry import Box, Image
 from mmec.media.encodings import decode_picture, encode_jpeg
+from mmec.media.motion import Motion
 from mmec.media.sources import frames
-from mmec.media.stream import Excerpt
+from mmec.media.stream import Excerpt, Frame
+from mmec.media.view import View
 
 SIDE_PX = 480
-_MIN_POINTS = 12
 _STILL_PX = 1.5
 
 
@@ -37,15 +38,14 @@ class Snapshot:
 
     def carry(self, box: Box, image: Image) -> Box:
         """Where `box`, in this frame's full-size pixels, lies in another frame."""
-        motion = _motion(self.image, Snapshot.of(image).image)
-        if motion is None:
+        motion = Motion(View(Frame(self.image, 0.0)), View(Frame(image, 0.0)))
+        (x, y), (x1, y1, x2, y2) = box.center, box
+        middles = np.array([(x1, y), (x, y1), (x2, y), (x, y2)])  # Corners would grow in a roll.
+        moved = None if motion.still else motion.carry(middles * self.scale)
+        if moved is None or not np.isfinite(moved).all():
             return box
-        center = np.array(box.center) * self.scale
-        moved = motion @ np.append(center, 1)
-        if np.linalg.norm(moved - center) < _STILL_PX:
-            return box
-        half = np.array([box.width, box.height]) / 2 * np.hypot(*motion[0, :2])
-        return Box.around(moved / self.scale + np.array([-half, half]))
+        still = np.abs(moved - middles).max() * self.scale < _STILL_PX
+        return box if still else Box.around(moved)
 
 
 def read_key_frames(
@@ -55,14 +55,3 @@ def read_key_frames(
     whole = frames(path, Excerpt(image_topic=image_topic, with_depth=False))
     needed = enumerate(islice(whole, max(numbers, default=-1) + 1))
     return {number: Snapshot.of(frame.image) for number, frame in needed if number in numbers}
-
-
-def _motion(first: Image, second: Image) -> Array | None:
-    """The shift, turn and zoom that most of the scene's corners agree on, if there is one."""
-    before, after = (cv2.cvtColor(image, cv2.COLOR_BGR2GRAY) for image in (first, second))
-    corners = cv2.goodFeaturesToTrack(before, 300, 0.01, 12)
-    if before.shape != after.shape or corners is None or len(corners) < _MIN_POINTS:
-        return None
-    followed, _, _ = cv2.calcOpticalFlowPyrLK(before, after, corners, corners.copy(), maxLevel=4)
-    motion, agreeing = cv2.estimateAffinePartial2D(corners, followed, ransacReprojThreshold=2)
-    return motion if motion is not None and agreeing.mean() > 0.5 else None

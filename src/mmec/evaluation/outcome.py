@@ -110,7 +110,7 @@ class Outcome:
             return None
         if self.error:
             return Stage.FILE
-        if self.case.target is None or answer.finds(MAIN_IOU, 1):
+        if self.case.target is None or answer.label is None or answer.finds(MAIN_IOU, 1):
             return Stage.LABEL
         if not self.held:
             return Stage.HAND
@@ -118,7 +118,7 @@ class Outcome:
             return Stage.RAY
         if not answer.proposes(MAIN_IOU):
             return Stage.PROPOSAL
-        return Stage.LABEL if answer.label is None else Stage.RANKING
+        return Stage.RANKING
 
 
 def same_label(first: str | None, second: str | None) -> bool:

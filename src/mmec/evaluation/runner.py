@@ -50,9 +50,12 @@ class _Trial:
         belief = next(iter(robot.beliefs), None)
         self.hold = next((h for h in recording.holds if belief and h.id == belief.hold_id), None)
         self.samples = [own(each) for each in belief.samples] if belief else []
+        self.held = bool(self.hold)
         # Proposals are judged even where the words were not taken for a correction.
         if not belief and case.target and (hold := recording.clearest):
             self.hold, self.samples = hold, [own(each) for each in robot.pointed_at(hold.id)]
+            # With objects to offer, only a gesture that did not go with the words leaves no belief.
+            self.held = not any(sample.regions for sample in self.samples)
         found = recording.pointed(self.hold, strategy) if self.hold else []
         self.regions_s = sum(each.seconds for each in found)
 
@@ -163,7 +166,7 @@ class Evaluator:
             words,
             photo=is_photo(case.path),
             pointing=recording.pointing,
-            held=bool(trial.hold or (recording.holds and not case.target)),
+            held=trial.held,
             timing=Timing(duration_s, recording.tracking_s, trial.regions_s, language_s),
         )
         shown = trial.samples[(len(trial.samples) - 1) // 2] if trial.samples else None

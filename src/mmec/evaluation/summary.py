@@ -1,4 +1,4 @@
-"""All figures of a run, as plain data. Only `timing` differs between two runs."""
+"""All figures of a run, as data. Only `timing` and `seconds_to_yes` differ between two runs."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence

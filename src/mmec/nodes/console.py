@@ -30,6 +30,7 @@ from mmec.nodes.common.parameters import declare
 
 _GESTURE_S = 0.5
 _CHOSEN_S = 15.0  # How long the object of a command or a correction stays marked.
+_COMMANDS = 20  # More than can wait for their objects at once.
 _REPLY_S = 5.0
 _WIDTH_PX = 960
 
@@ -42,6 +43,7 @@ class ConsoleNode(Node):
         self._newest: dict[str, tuple[Any, float]] = {}
         self._reports, self._conversation = Reports(), Conversation()
         self._asked_s = 0.0
+        self._commands: list[str] = []
         for kind, topic, key, qos in [
             (msg.DialogState, "dialog/state", "dialog", LATCHED),
             (CompressedImage, "dialog/candidate", "candidate", LATCHED),
@@ -50,7 +52,6 @@ class ConsoleNode(Node):
             (String, "reference/steps", "steps", LATCHED),
             (UInt32, "recorder/cases", "cases", LATCHED),
             (msg.Pointing, "pointing", "pointing", 1),
-            (String, "command", "command", 10),
             (msg.Reference, "reference", "chosen", 10),
             (msg.Correction, "correction", "chosen", 10),
         ]:
@@ -59,6 +60,7 @@ class ConsoleNode(Node):
         add = self._conversation.add
         self.create_subscription(String, "utterance", lambda m: self._heard(m.data), 100)
         self.create_subscription(msg.Utterance, "utterance_stamped", self._on_utterance, 100)
+        self.create_subscription(String, "command", self._on_command, 100)
         self.create_subscription(String, "speech", lambda m: add("robot", m.data), 100)
         self.create_subscription(
             String, "unresolved", lambda m: add("note", f"Nothing came of “{m.data}”."), 100
@@ -159,19 +161,19 @@ class ConsoleNode(Node):
         if not frame:
             return None
         scene = None if "regions" in self._reports.stopped() else self._last("scene")
-        marked_id, roi = None, None
+        marked, roi = [], None
         chosen = self._last("chosen", _CHOSEN_S)
         if dialog.state == dialog.CONFIRMING:
-            marked_id, roi = dialog.object_id, dialog.roi
+            marked, roi = [dialog.object_id], dialog.roi
         elif dialog.state == dialog.LISTENING and chosen and self._is_newest(chosen.command):
-            marked_id, roi = chosen.objects[0].id if chosen.objects else 0, chosen.roi
+            marked, roi = [each.id for each in chosen.objects], chosen.roi
         watching, mount = not laser or laser.watching, frame.mount
         # A node of the user's own may give a box that is none of the scene's objects.
-        outside = roi and roi.width and not marked_id and watching
+        outside = roi and roi.width and not any(marked) and watching
         return {
             "size": frame.size,
             "ray": ray_json(self._last("pointing", _GESTURE_S), mount) if watching else None,
-            "objects": objects_json(scene, list(dialog.refused), marked_id, mount),
+            "objects": objects_json(scene, list(dialog.refused), marked, mount),
             "drawn": not scene or fits_view(scene.header.stamp, laser),
             "box": mount.view_box(roi_box(roi)) if outside else None,
         }
@@ -183,7 +185,13 @@ class ConsoleNode(Node):
     def _reasoning(self) -> Json:
         message = self._last("steps")
         grounding = json.loads(message.data) if message else {}
-        if not (grounding and self._is_newest(grounding.get("expression", ""))):
+        words = grounding.get("expression", "")
+        # Words that were no command are those of a correction, which belong to the one before it.
+        since = (
+            self._newest.get("command", (None, 0.0))[1] < self._newest.get("steps", (None, 0))[1]
+        )
+        current = self._is_newest(words) or (since and words.strip() not in self._commands)
+        if not (grounding and current):
             return {"command": "", "steps": []}
         steps = [
             {
@@ -192,11 +200,14 @@ class ConsoleNode(Node):
             }
             for step in grounding["steps"]
         ]
-        return {"command": grounding.get("expression", ""), "steps": steps}
+        return {"command": words, "steps": steps}
 
     def _is_newest(self, command: str) -> bool:
-        newest = self._last("command")
-        return not newest or newest.data.strip() == command.strip()
+        return self._commands[-1:] in ([], [command.strip()])
+
+    def _on_command(self, command: String) -> None:
+        self._commands = [*self._commands[-_COMMANDS:], command.data.strip()]
+        self._keep("command", command)
 
     def _keep(self, key: str, value: object) -> None:
         self._newest[key] = value, time.monotonic()

@@ -20,7 +20,7 @@ _SMOOTHING_PX = 1.0
 
 
 def objects_json(
-    scene: msg.Objects | None, refused: Collection[int], marked_id: int | None, mount: Mount
+    scene: msg.Objects | None, refused: Collection[int], marked: Collection[int], mount: Mount
 ) -> list[Json]:
     """By id, so that a row of the page's list stays where it is while the scores change."""
     return [
@@ -33,7 +33,7 @@ def objects_json(
             ],
             "score": round(each.score, 2),
             "refused": each.id in refused,
-            "marked": each.id == marked_id,
+            "marked": each.id in marked,
         }
         for each in sorted(scene.objects if scene else [], key=lambda each: each.id)
     ]
