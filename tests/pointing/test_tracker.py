@@ -47,3 +47,11 @@ def test_a_person_at_rest_does_not_point(tracker):
 def test_lone_first_person_and_small_hands_are_found(tracker, shared_data, name):
     image = next(frames(shared_data / "pointing" / f"{name}.jpg")).image
     assert gestures(tracker, image)[0].score > POINTING
+
+
+def test_two_people_who_point_are_both_found(tracker):
+    image = pointing_frame().image
+    found = gestures(tracker, np.hstack([image, image[:, ::-1]]))
+    tips = [gesture.tip for gesture in found if gesture.score > POINTING and gesture.eye_ray.any()]
+    x, y = CASE["landmarks"]["fingertip"]
+    assert np.allclose(sorted(map(tuple, tips)), [(x, y), (2 * image.shape[1] - x, y)], atol=12)

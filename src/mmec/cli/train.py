@@ -83,6 +83,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _ranker(args: argparse.Namespace) -> int:
     from mmec.fitting.eyes import Eyes
+    from mmec.fitting.trials import table
 
     if args.rooms < 2:
         raise SettingError("--rooms must be at least 2.")
@@ -101,8 +102,5 @@ def _ranker(args: argparse.Namespace) -> int:
     if args.json:
         print(json.dumps({"weights": str(path), **report}))
         return 0
-    print(f"{'':14}" + "".join(f"{name:>16}" for name in next(iter(report.values()))))
-    for name, counts in report.items():
-        print(f"{name:14}" + "".join(f"{count:16}" for count in counts.values()))
-    print(f"The weights are in {path}.")
+    print(f"{table(report)}\nThe weights are in {path}.")
     return 0

@@ -10,11 +10,10 @@ from tqdm import tqdm
 from mmec.fitting import trials
 from mmec.fitting.eyes import Eyes, evidence
 from mmec.fitting.linear import each_alone, fit
-from mmec.fitting.rooms import KINDS, Room, Rooms
+from mmec.fitting.rooms import KINDS, Room, Rooms, with_stereo_depth
 from mmec.fitting.touches import touch
 from mmec.fitting.trials import Trial, refitted
 from mmec.regions.weights import Weights
-from mmec.simulation.depth import DepthFlaws
 
 CAMERAS = ("depth", "stereo depth", "colour")
 _TOUCHES = 2
@@ -28,9 +27,7 @@ def run(
     """`count` rooms of each kind, and half as many varied ones. All work is kept in `out`."""
     rooms, found = Rooms(out / "rooms", meshes), {}
     (out / "cues").mkdir(exist_ok=True)
-    names = [
-        (kind, i) for kind in KINDS[:-1] for i in range(count // 2 if kind == "varied" else count)
-    ]
+    names = [(kind, i) for kind in KINDS for i in range(count // 2 if kind == "varied" else count)]
     for kind, number in tqdm(names, "Looking at rooms"):
         path = out / "cues" / f"{kind}-{number:04}.json"
         if not path.exists():
@@ -47,12 +44,11 @@ def trials_in(room: Room, kind: str, number: int, eyes: Eyes) -> dict[str, Trial
     frame, rng = room.frame, np.random.default_rng(number)
     if not (gesture := eyes.gesture(frame)):
         return dict.fromkeys(CAMERAS, Trial(None, room.target))
-    assert frame.depth is not None and frame.intrinsics
-    spoilt = DepthFlaws.random(rng).spoil(frame.depth, frame.image, frame.intrinsics.fx, rng)
+    stereo = with_stereo_depth(frame, rng)
     for box in room.objects:
-        if rng.random() < _GLASS:
-            box.grown(2).cut(spoilt)[:] = 0
-    frames = frame, replace(frame, depth=spoilt), replace(frame, depth=None)
+        if rng.random() < _GLASS and stereo.depth is not None:
+            box.grown(2).cut(stereo.depth)[:] = 0
+    frames = frame, stereo, replace(frame, depth=None)
     look, found = eyes.look(frame, gesture), {}
     for camera, seen in zip(CAMERAS, frames, strict=True):
         own = eyes.look(seen, gesture) if kind == "test" and seen is not frame else look

@@ -9,28 +9,27 @@ from numpy.random import Generator
 
 from mmec.geometry import Array, Box, Intrinsics, angle_between, length, unit
 from mmec.media.stream import Frame
-from mmec.simulation.actor import Action
 from mmec.simulation.camera import Camera, Sensor
+from mmec.simulation.depth import DepthFlaws
 from mmec.simulation.layout import random_stage
 from mmec.simulation.meshes import all_vertices
 from mmec.simulation.scene import ACTOR_ID, BYSTANDER_ID, FIRST_THING_ID, Scene, Stage
 from mmec.simulation.things import Catalog, MeshFolder, OwnShapes, Thing
 
-KINDS = ("room", "close", "test", "varied", "idle")
-"""In an idle room nobody points."""
-_IDLE: tuple[Action, ...] = (*("resting",) * 5, "waving", "reaching", "pointing")
+KINDS = ("room", "close", "test", "varied")
 _ARM_M, _HAND_M = 0.53, 0.2
 _JPEG = (cv2.IMWRITE_JPEG_QUALITY, 85)
 
 
 @dataclass(frozen=True, eq=False)
 class Room:
-    """`objects` are all that are in view, and `people` is a mask."""
+    """`objects` are all that are in view, `people` is a mask, and `name` is the target's."""
 
     frame: Frame
     target: Box
     objects: list[Box]
     people: Array
+    name: str
 
 
 @dataclass(frozen=True)
@@ -67,8 +66,6 @@ class Rooms:
         return load(path)
 
     def _stage(self, kind: str, catalog: Catalog, rng: Generator) -> Stage:
-        if kind == "idle":
-            return _idle(catalog, rng)
         if kind != "close":
             return random_stage(rng, catalog, "pointing", varied=kind == "varied")
         while True:
@@ -81,21 +78,6 @@ class Rooms:
                 hand_seen = (Box(*tip, *tip).grown(3).cut(ids) == ACTOR_ID).any()
                 if hand_seen and _box(ids == FIRST_THING_ID).iou(whole) > 0.6:
                     return stage
-
-
-def _idle(catalog: Catalog, rng: Generator) -> Stage:
-    """The person rests, waves, reaches, or holds a finger up."""
-    action = _IDLE[rng.integers(len(_IDLE))]
-    stage = random_stage(rng, catalog, action, varied=True)
-    if action != "pointing":
-        return stage
-    scene, actor = stage.scene, stage.scene.actor
-    eye = actor.pose(scene.key_time_s).eye
-    manner = replace(
-        actor.manner, stretch=rng.uniform(0.35, 0.55), sag=rng.uniform(0.5, 2), fist=1.0
-    )
-    actor = replace(actor, goal=eye + actor.heading * 0.6 + (0, 0, 1.5), manner=manner)
-    return Stage(replace(scene, actor=actor, bystander=None))
 
 
 def _closer(scene: Scene, rng: Generator) -> Scene | None:
@@ -134,6 +116,13 @@ def _closer(scene: Scene, rng: Generator) -> Scene | None:
     return replace(scene, things=things, actor=actor, camera=camera)
 
 
+def with_stereo_depth(frame: Frame, rng: Generator) -> Frame:
+    """With the noise, smear and holes of a real camera."""
+    assert frame.depth is not None and frame.intrinsics
+    flaws = DepthFlaws.random(rng)
+    return replace(frame, depth=flaws.spoil(frame.depth, frame.image, frame.intrinsics.fx, rng))
+
+
 def save(path: Path, stage: Stage, rng: Generator) -> None:
     scene, view = stage.scene, stage.view(stage.scene.key_time_s)
     lens, partial = scene.camera.intrinsics, path.with_suffix(".partial.npz")
@@ -142,6 +131,7 @@ def save(path: Path, stage: Stage, rng: Generator) -> None:
         jpeg=cv2.imencode(".jpg", Sensor(lens, scene.noise, rng).expose(view.image), _JPEG)[1],
         depth_mm=Sensor.measure(view.depth_m),
         ids=view.ids.astype(np.uint8),
+        name=scene.things[0].name,
         lens=[lens.fx, lens.fy, lens.cx, lens.cy],
     )
     partial.rename(path)
@@ -153,8 +143,10 @@ def load(path: Path) -> Room:
         assert image is not None
         lens = Intrinsics(image.shape[1], image.shape[0], *stored["lens"].tolist())
         frame = Frame(image, 0.0, stored["depth_mm"] / np.float32(1000), lens)
+        name = str(stored["name"])
     objects = [_box(ids == each) for each in np.unique(ids) if each >= FIRST_THING_ID]
-    return Room(frame, _box(ids == FIRST_THING_ID), objects, np.isin(ids, (ACTOR_ID, BYSTANDER_ID)))
+    people = np.isin(ids, (ACTOR_ID, BYSTANDER_ID))
+    return Room(frame, _box(ids == FIRST_THING_ID), objects, people, name)
 
 
 def _box(mask: Array) -> Box:

@@ -13,7 +13,7 @@ from mmec.geometry import Array, Box
 from mmec.regions.ranker import Evidence, distinct
 from mmec.regions.weights import Weights
 
-_RIGHT_IOU = 0.5
+RIGHT_IOU = 0.5
 _ABOUT_SURE = (0.7, 0.9)
 
 
@@ -31,7 +31,7 @@ class Trial:
 
     def matching(self, boxes: Sequence[Box]) -> Array:
         proposed = self.evidence.boxes if self.evidence else []
-        return np.array([any(own.iou(box) > _RIGHT_IOU for box in boxes) for own in proposed], bool)
+        return np.array([any(own.iou(box) > RIGHT_IOU for box in boxes) for own in proposed], bool)
 
     def choice(self, weights: Weights) -> Choice:
         assert self.evidence
@@ -68,6 +68,12 @@ def figures(outcomes: Sequence[tuple[float, float]]) -> dict[str, int]:
         "right_near_0.8": sure & (places == 1),
     }
     return {name: int(each.sum()) for name, each in counted.items()}
+
+
+def table(report: dict[str, dict[str, int]]) -> str:
+    """A row for each set of `figures`."""
+    rows = {"": next(iter(report.values())).keys()} | {k: v.values() for k, v in report.items()}
+    return "\n".join(f"{k:20}" + "".join(f"{x:>16}" for x in row) for k, row in rows.items())
 
 
 def save(path: Path, trials: dict[str, Trial]) -> None:

@@ -50,7 +50,7 @@ def pointing_score(arm: Arm) -> float:
     stretched = _stretched(limb)
     at_face = below(length(hand.points[INDEX][-1] - limb.body.points[NOSE]) / hand.span, 0.6, 0.1)
     finger = (
-        sure * index_shape(hand) * (0.35 + 0.65 * lifted) * (1 - 0.45 * at_face * (1 - stretched))
+        sure * index_shape(hand) * (0.25 + 0.75 * lifted) * (1 - 0.45 * at_face * (1 - stretched))
     )
     flat = 0.4 * flat_shape(hand) * lifted
     fist = _curled(hand, 125)

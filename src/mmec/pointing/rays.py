@@ -46,7 +46,8 @@ def _gesture(arm: Arm, finger_only: bool, parts: Array) -> Gesture:
     scatter = np.average([angle_between(each, ray) ** 2 for each in rays], weights=precisions)
     spread_rad = min(math.sqrt(1 / precisions.sum() + 0.25 * scatter), 0.6)
     aim = tip, ray, spread_rad, unit(finger), unit(eye)
-    return Gesture(pointing_score(arm), *aim, hand_px, np.array(person), joints(arm), parts)
+    aiming = joints(Arm(hand, None) if finger_only else arm)
+    return Gesture(pointing_score(arm), *aim, hand_px, np.array(person), aiming, parts)
 
 
 def _hand_rays(hand: Hand) -> tuple[Array, Array]:

@@ -9,7 +9,7 @@ from mmec.media.stream import Frame
 from mmec.pointing.gesture import ELBOW, EYE, KNUCKLE, SHOULDER, TIP, WRIST, Gesture
 from mmec.pointing.rays import HAND_M
 
-_SAG = 0.35
+SAG = 0.35
 """People aim along a line from this far between eye and shoulder, through the fingertip."""
 _SAMPLES = 12
 _SLOPES_M = np.linspace(-0.2, 0.2, 21)  # How much further off than the wrist a fingertip may be.
@@ -39,7 +39,7 @@ class Aim:
     def sight(self) -> Array:
         """The line along which people aim at things that are out of reach."""
         starts = self.joints[[EYE, SHOULDER]]
-        weights = np.array([1 - _SAG, _SAG]) * ~np.isnan(starts[:, 0])
+        weights = np.array([1 - SAG, SAG]) * ~np.isnan(starts[:, 0])
         return unit(weights @ np.nan_to_num(self.origin - starts))
 
     @property

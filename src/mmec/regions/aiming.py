@@ -8,16 +8,21 @@ import numpy as np
 from mmec.geometry import Array, length, unit
 from mmec.media.stream import Frame
 from mmec.pointing.gesture import ELBOW, EYE, KNUCKLE, SHOULDER, WRIST, Gesture
-from mmec.pointing.space import Aim
+from mmec.pointing.space import SAG, Aim
 from mmec.regions import fan
 from mmec.regions.proposals import Proposal
 from mmec.regions.sam import Grid
 
 _SAMPLES = 48
+_ARM_M, _ARM_HANDS = 0.65, 3.5  # The line of sight turns about the head, this far behind the tip.
+_USUAL_SIZE_M = 0.13
 
 
 def in_picture(grid: Grid, proposals: Sequence[Proposal], gesture: Gesture) -> dict[str, Array]:
-    points = np.array([_spread(grid.grid(grid.cells)[each.mask]) for each in proposals])
+    """Lengths count in hands. People sight along the arm at far things, and aim with the finger at
+    near ones, so a hand whose body is not seen has cues of its own, which end in `_alone`."""
+    pixels = grid.grid(grid.cells)
+    points = np.array([_spread(pixels[each.mask]) for each in proposals])
     centres = points.mean(axis=1)
     likelihood = fan.likelihood(gesture, points).mean(axis=1) + fan.likelihood(gesture, centres)
     width, height = np.array([(each.box.width, each.box.height) for each in proposals]).T
@@ -25,12 +30,12 @@ def in_picture(grid: Grid, proposals: Sequence[Proposal], gesture: Gesture) -> d
     gap = fan.polar(gesture, points)[1].min(axis=1)
     joints, tip = gesture.joints[:, :2], gesture.tip
     sighted = float(gesture.eye_ray.any())
-    reach = np.nan_to_num(tip - 0.65 * joints[EYE] - 0.35 * joints[SHOULDER])
+    reach = np.nan_to_num(tip - (1 - SAG) * joints[EYE] - SAG * joints[SHOULDER])
     forearm = np.nan_to_num(joints[WRIST] - joints[ELBOW])
     offsets = (centres - tip) / gesture.hand_px
     sight = reach / gesture.hand_px
     across = (offsets @ unit(np.array([-sight[1], sight[0]]))) * np.sign(sight[0])
-    far = np.hypot(*offsets.T) + 3.5
+    far = np.hypot(*offsets.T) + _ARM_HANDS
     return {
         "fan": np.log(likelihood / 2 + 1e-3),
         "sight": _miss(across / far, 0.08) * sighted,
@@ -40,10 +45,8 @@ def in_picture(grid: Grid, proposals: Sequence[Proposal], gesture: Gesture) -> d
         "forearm": _miss(_angles(offsets, forearm), 0.4),
         "far": np.log1p(gap / 2) * sighted,
         "far_alone": np.log1p(gap / 0.5) * (1 - sighted),
-        "near": np.exp(-gap) * np.tanh(length(sight) / 3) ** 4,
         "size": size,
         "odd_size": np.log1p(size**2),
-        "upright": np.log(height / width).clip(-0.7, 0.7),
     }
 
 
@@ -59,20 +62,18 @@ def in_space(frame: Frame, grid: Grid, proposals: Sequence[Proposal], aim: Aim) 
     offsets = rays * depths[:, None] - aim.origin
     gap = np.linalg.norm(offsets, axis=1)
     sighted = float(aim.sight.any())
-    size = np.log(sizes * depths / 0.13)
-    sight = _angles(offsets + 0.65 * aim.sight, aim.sight)
+    size = np.log(sizes * depths / _USUAL_SIZE_M)
+    sight = _angles(offsets + _ARM_M * aim.sight, aim.sight)
     finger = _miss(_angles(offsets, aim.hand), 0.35) * aim.ray_from(KNUCKLE).any()
-    stretch = np.clip(np.nan_to_num(length(aim.origin - aim.joints[SHOULDER])) / 0.2 - 2.5, 0, 1)
     down = unit(np.cross(aim.sight, np.cross((0, 1, 0), aim.sight)))
     return {
         "no_depth": unknown * 1.0,
         "sight_in_space": _miss(sight, 0.1),
-        "below_in_space": np.tanh(offsets @ down / (gap + 0.65) / 0.15),
+        "below_in_space": np.tanh(offsets @ down / (gap + _ARM_M) / 0.15),
         "hand_in_space": finger * sighted,
         "hand_alone_in_space": finger * (1 - sighted),
         "forearm_in_space": _miss(_angles(offsets, aim.ray_from(ELBOW)), 0.35),
         "metres_off": np.log1p(gap / 0.5),
-        "within_reach": np.exp(-gap / 0.3) * stretch,
         "large": np.maximum(size - 0.7, 0),
         "small": np.maximum(-size - 0.7, 0),
         "stands_out": np.tanh(np.nan_to_num(rises) / 0.05),

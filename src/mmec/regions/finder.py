@@ -7,6 +7,7 @@ import numpy as np
 
 from mmec.geometry import Box, Image
 from mmec.media.stream import Frame
+from mmec.pointing.cues import POINTING
 from mmec.pointing.gesture import Gesture
 from mmec.regions import fan
 from mmec.regions.detectors import Detection, load_detector, with_people
@@ -20,6 +21,9 @@ from mmec.regions.settings import RegionSettings
 from mmec.regions.siglip import RegionEncoder
 from mmec.regions.weights import Weights
 from mmec.runtime.settings import RuntimeSettings
+
+_LEAST_FOR_DOUBTFUL = 0.8
+"""A hand that may only be resting counts as pointing if it is this likely aimed at something."""
 
 
 class RegionFinder:
@@ -59,6 +63,8 @@ class RegionFinder:
             priors = dict.fromkeys(best, 1 / (len(best) + 1))
         else:
             priors = distinct(evidence.boxes, evidence.priors(self._weights))
+            if gesture.score < POINTING and sum(priors.values()) < _LEAST_FOR_DOUBTFUL:
+                return []
         least = max(
             settings.feature_prior, settings.feature_ratio * max(priors.values(), default=0)
         )
