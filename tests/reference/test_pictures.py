@@ -20,13 +20,13 @@ from mmec.pointing.tracker import Tracker
 from mmec.reference.inventory import Inventory
 from mmec.reference.picture import Sight
 from mmec.reference.settings import ReferenceSettings
-from mmec.reference.support import find_support
 from mmec.reference.vocabulary import SHIPPED
 from mmec.runtime.eager import torch_network
 from mmec.runtime.networks import load
 from mmec.runtime.settings import RuntimeSettings
 from mmec.scene.perception import Perception
 from mmec.scene.scene import Scene
+from mmec.space.support import find_support
 from support.demo import BAG, CASE, TOY, resting_frame
 
 BOXES = {each["name"]: Box(*each["box"]) for each in CASE["objects"]}

@@ -23,6 +23,8 @@ class Conversation:
         self.now_s = 100.0
         self.said, self.commands, self.shown, self.published = [], [], [], []
         self.references, self.lessons, self.given_up, self.missed = [], [], [], []
+        self.places = []  # (command, phrase, pixel)
+        self.sets = []  # the boxes of each reference
         self.in_view = {}  # the boxes that a word refers to
         self.meanings = {}  # of whole utterances
         self.scene = {}  # each object's box, by its id
@@ -133,6 +135,7 @@ class Conversation:
     def refer(self, command, found):
         if found.sample.regions:
             self.references.append((command, found.sample.regions[0].box))
+            self.sets.append([each.box for each in found.meant])
         else:
             self.missed.append(command)
 
@@ -164,6 +167,9 @@ class Conversation:
 
     def believe(self, belief):
         pass
+
+    def place(self, command, found):
+        self.places.append((command, found.phrase, found.spot.pixel))
 
     def publish(self, confirmed, learned_as):
         self.published.append(confirmed)

@@ -3,11 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from mmec.correction.candidates import Candidate
 from mmec.dialog import showing
 from mmec.dialog.context import Context, Ended
 from mmec.dialog.request import Request
-from mmec.dialog.robot import Belief, Outcome, Question, Sample, State
+from mmec.dialog.robot import Beam, Belief, Outcome, Question, Sample, State
 from mmec.dialog.search import Failed, Search
 from mmec.dialog.tasks import Task, pause
 from mmec.dialog.weighing import goes_with
@@ -156,6 +155,8 @@ class Attempt:
         """The question that got a yes; None if all got a no, or the person has pointed anew."""
         context, goal = self._context, self.request.goal
         self._robot.believe(belief)
+        if belief.sets:
+            return await self._go_through_sets(belief)
         candidates = belief.candidates()
         self.scores = {each.region.id: each.score for each in reversed(candidates)}
         scores = [each.score for each in candidates[:2]]
@@ -170,7 +171,7 @@ class Attempt:
                 if number:
                     continue
                 raise Gone
-            question = self._question(belief, first, sample, ids[1:])
+            question = self._question(belief, first.region, first.score, sample, ids[1:])
             if goal and not (goal.confirm or rivalled or number):
                 return question
             if await self._ask(question):
@@ -182,10 +183,29 @@ class Attempt:
             candidates = [each for each in candidates if not goes_with(each.region, first.region)]
         return None
 
+    async def _go_through_sets(self, belief: Belief) -> Question | None:
+        """A no refuses only this choice of objects, and none of them."""
+        goal = self.request.goal
+        for members in belief.sets:
+            sample = await showing.locate(self._context, [each.id for each in members])
+            regions = [now for each in members if (now := sample.region(each.id))]
+            if len(regions) < len(members):
+                raise Gone
+            score = min(each.prior for each in members)
+            question = self._question(belief, members[0], score, sample, [])
+            question = replace(question, regions=regions)
+            if goal and not goal.confirm:
+                return question
+            if await self._ask(question):
+                return self.question
+            if self._search.gesture_has_come():
+                break
+        return None
+
     def _question(
-        self, belief: Belief, candidate: Candidate, sample: Sample, others: Sequence[int]
+        self, belief: Belief, candidate: Region, score: float, sample: Sample, others: Sequence[int]
     ) -> Question:
-        region = sample.region(candidate.region.id)
+        region = sample.region(candidate.id)
         assert region
         self._tries += 1
         return Question(
@@ -193,9 +213,9 @@ class Attempt:
             self.request.command.part_with(belief.label),
             self.request.utterance,
             belief.label,
-            [replace(region, detection_id=candidate.region.detection_id)],
+            [replace(region, detection_id=candidate.detection_id)],
             sample,
-            candidate.score,
+            score,
             self._tries,
             [each for each in map(sample.region, others) if each],
             belief.hold_id,
@@ -206,14 +226,20 @@ class Attempt:
         context, region = self._context, question.region
         self.outcome, self._answer = Outcome.NONE, None
         try:
-            beam = await showing.light(context, question.sample, region)
-            words = (
-                "" if beam.lit else await showing.describe(context, question.sample, [region.id])
-            )
-            described = replace(region, description="" if words == "this one" else words)
-            self.question = replace(question, regions=[described, *question.regions[1:]])
+            if len(question.regions) > 1:
+                beam, words = Beam(), showing.listed(question.regions)
+            else:
+                beam = await showing.light(context, question.sample, region)
+                words = (
+                    ""
+                    if beam.lit
+                    else await showing.describe(context, question.sample, [region.id])
+                )
+                described = replace(region, description="" if words == "this one" else words)
+                question = replace(question, regions=[described])
+            self.question, shown = question, [*question.regions, *question.others]
             self._state, self._open_since_s = State.CONFIRMING, context.now()
-            self._robot.display(question.sample, [*question.regions, *question.others])
+            self._robot.display(question.sample, shown, len(question.regions))
             self._line = f"{words[0].upper()}{words[1:]}?" if words else "This one?"
             context.say(beam.excuse() + self._line)
             self.wait_longer()

@@ -4,6 +4,8 @@ import re
 from collections import deque
 from dataclasses import dataclass, field
 
+from mmec.correction.language.places import destination
+
 _RECENT_S = 60.0
 _MAX_PARTS, _MAX_CHARACTERS = 3, 300
 _CONTINUES = re.compile(r"\W*(and|then|also|plus|after that|afterwards?|next,)\b", re.IGNORECASE)
@@ -15,7 +17,7 @@ class Command:
 
     `chosen` are the objects that the robot was seen to choose. `guessed` is mmec's own answer,
     which counts only where the robot has not told its choice. `choosing` counts the choices that
-    are still being turned into objects.
+    are still being turned into objects. It is `redirected` once its destination is corrected.
     """
 
     parts: list[str]
@@ -24,6 +26,7 @@ class Command:
     chosen: list[int] = field(default_factory=list)
     guessed: list[int] = field(default_factory=list)
     choosing: int = 0
+    redirected: bool = False
 
     @property
     def text(self) -> str:
@@ -32,6 +35,9 @@ class Command:
 
     def part_with(self, label: str) -> str:
         return next((each for each in reversed(self.parts) if label in each), self.parts[0])
+
+    def part_with_place(self) -> str:
+        return next(filter(destination, reversed(self.parts)), self.parts[-1])
 
 
 class Commands:
@@ -52,7 +58,7 @@ class Commands:
         room = last and len(last.parts) < _MAX_PARTS and len(last.text + text) < _MAX_CHARACTERS
         if last and follows and room:
             last.parts.append(text)
-            last.heard_s = now_s
+            last.heard_s, last.redirected = now_s, False
             return last
         self._recent.append(Command([text], now_s, deictic))
         return self._recent[-1]

@@ -62,6 +62,14 @@ class Context:
         await self.until(lambda: replies, patience_s)
         return replies[0] if replies else None
 
+    async def paired(self, spoken_s: float) -> int | None:
+        """The hold that goes with an utterance, once it has come or its time is up."""
+
+        def choose() -> int | None:
+            return self.holds.choose(spoken_s, self.now())
+
+        return await self.until(choose, spoken_s + self.settings.after_s - self.now()) or choose()
+
     async def pointed_at(self, hold_id: int) -> list[Sample]:
         """The regions in the sampled frames of a hold; none if they never come."""
         if tapped := self.holds.tapped(hold_id):

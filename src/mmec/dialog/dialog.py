@@ -13,6 +13,7 @@ from mmec.dialog.hearing import Heard, Hearing
 from mmec.dialog.holds import HoldLog
 from mmec.dialog.lessons import Lessons
 from mmec.dialog.lookups import Lookup, Lookups
+from mmec.dialog.places import Redirection
 from mmec.dialog.request import Goal, Request
 from mmec.dialog.robot import Done, Found, Outcome, Question, Robot, Sample, State
 from mmec.dialog.settings import DialogSettings
@@ -44,12 +45,15 @@ class Dialog:
         self._earlier: dict[Heard, Command] = {}
         self._attempt: Attempt | None = None
         self._lookups, self._lessons = Lookups(self._context, self._which), Lessons(self._context)
+        self._redirection = Redirection(self._context)
         self._owes_notice = False
 
     @property
     def state(self) -> State:
         if self._attempt and self._attempt.state is not State.LISTENING:
             return self._attempt.state
+        if self._redirection.waiting:
+            return State.AWAITING_POINTING
         return State.LISTENING if self._context.ready else State.STARTING
 
     @property
@@ -62,13 +66,13 @@ class Dialog:
 
     @property
     def busy(self) -> bool:
-        jobs = (self._hearing, self._attempt, self._lookups, self._lessons)
+        jobs = (self._hearing, self._attempt, self._lookups, self._lessons, self._redirection)
         return any(job.busy for job in jobs if job)
 
     @property
     def pairing(self) -> bool:
         """Whether a correction waits for its gesture, and has not yet asked for one."""
-        return bool(self._attempt and self._attempt.pairing)
+        return self._redirection.pairing or bool(self._attempt and self._attempt.pairing)
 
     @property
     def searching(self) -> bool:
@@ -164,6 +168,7 @@ class Dialog:
         # What follows a yes waits for the correction, which it may depend on.
         self._hearing.advance(lambda: bool(self._attempt and self._attempt.had_yes))
         self._lookups.advance()
+        self._redirection.advance()
         self._advance_attempt()
         self._lessons.advance()
 
@@ -207,6 +212,10 @@ class Dialog:
             self._on_command(heard, meaning)
         elif meaning.act is Act.CORRECTION:
             self._on_correction(heard, meaning, command)
+        elif meaning.act is Act.PLACE and command:
+            if not meaning.deictic:  # The robot may know a place that is not in view.
+                self._hearing.pass_on(heard)
+            self._redirection.begin(command, meaning, heard.spoken_s, heard.text * meaning.deictic)
         elif meaning.act is Act.TEACH and meaning.label:
             lesson = Command([f"point at {meaning.label}"], self._now())
             request = Request(lesson, heard.text, meaning, heard.spoken_s, meaning.label)
@@ -222,8 +231,10 @@ class Dialog:
         if not heard.passed:  # Only the model took it for one.
             self._hearing.pass_on(heard)
             self._alarm(meaning.pauses)
-        corrects = meaning.corrects and not meaning.place
-        if corrects and command and self.enabled and self._context.ready:
+        corrects = meaning.corrects and self.enabled and self._context.ready
+        if corrects and command and meaning.place:
+            self._redirection.begin(command, meaning, heard.spoken_s)
+        elif corrects and command:
             self._begin(Request(command, heard.text, meaning, heard.spoken_s))
         elif meaning.rest:
             self._commands.add(meaning.rest, self._now())
@@ -260,6 +271,7 @@ class Dialog:
             return
         if attempt and not attempt.had_yes:
             self._cancel()
+        self._redirection.cancel()
         command = self._commands.add(heard.text, self._now(), meaning.deictic, heard.rest)
         if heeded:
             shown = meaning.label if meaning.act is Act.POINT else None
@@ -321,6 +333,7 @@ class Dialog:
         if request.goal:
             return
         learns = request.meaning.keeps_name and self._context.settings.learn
+        learns &= len(question.regions) == 1
         words = request.utterance if request.lesson else question.command
         name = with_owner(question.label, words) if question.label else ""
         name = name if request.lesson or learns else ""
@@ -334,6 +347,7 @@ class Dialog:
             self._context.say("Got it.")
 
     def _cancel(self, line: str = "") -> None:
+        self._redirection.cancel()
         if attempt := self._attempt:
             attempt.end(Outcome.ABORTED, line)
             self.outcome = attempt.outcome or self.outcome

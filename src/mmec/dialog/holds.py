@@ -55,6 +55,12 @@ class HoldLog:
         spans = [span for span in self._spans.values() if span.id not in self._spent]
         return next((s.id for s in spans[::-1] if s.convincing and s.lasts_until(since_s)), None)
 
+    def clear(self, spoken_s: float) -> list[HoldSpan]:
+        """The clear holds that have not been used and may go with the words, in their order."""
+        since_s = spoken_s - self._settings.before_s
+        spans = [span for span in self._spans.values() if span.id not in self._spent]
+        return [span for span in spans if span.intended and span.lasts_until(since_s)]
+
     def any_with(self, spoken_s: float) -> bool:
         """Whether a gesture that has not been used may go with words that need none."""
         return any(

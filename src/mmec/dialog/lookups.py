@@ -1,4 +1,4 @@
-"""Finding the object of each command, beside the conversation and without delaying it."""
+"""Finding each command's objects and place, beside the conversation and without delaying it."""
 
 from collections import deque
 from collections.abc import Callable
@@ -6,7 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from mmec.dialog import showing
+from mmec.correction.language.places import is_pointed
+from mmec.dialog import places, sets, showing
 from mmec.dialog.commands import Command
 from mmec.dialog.context import Context, Ended
 from mmec.dialog.robot import Found, Parsed, Query
@@ -78,9 +79,19 @@ class Lookups:
         parsed: Parsed | None = await context.call(
             partial(self._robot.parse, lookup.text), _PARSING_S
         )
-        found = None
-        if parsed and (parsed.refers or lookup.shown is not None):
-            found = await context.ground(await self._query(lookup, parsed), _GROUNDING_S)
+        if not parsed:
+            await self._report(lookup, None)
+            return
+        holds, at_spot = await self._holds(lookup, parsed)
+        if at_spot:
+            await self._place(lookup, parsed.place, at_spot)
+        if parsed.refers or lookup.shown is not None:
+            await self._report(lookup, await self._objects(lookup, parsed, holds))
+        if parsed.place and not is_pointed(parsed.place):
+            await self._place(lookup, parsed.place)
+
+    async def _report(self, lookup: Lookup, found: Found | None) -> None:
+        context = self._context
         if found and found.ambiguous:
             ids = [region.id for region in found.sample.regions[:2]]
             question = await showing.describe(context, found.sample, ids)
@@ -89,7 +100,7 @@ class Lookups:
             return
         if found:
             self._robot.refer(lookup.text, found)
-            lookup.command.guessed += [region.id for region in found.sample.regions[:1]]
+            lookup.command.guessed += [region.id for region in found.meant]
         if lookup is not self._newest or lookup.shown is None:
             return
         if found and found.sample.regions:
@@ -98,21 +109,39 @@ class Lookups:
             missing = f"I don't see {lookup.shown}. {_ASK}"
             context.say(missing if found else "Sorry, I cannot look for that now.")
 
-    async def _query(self, lookup: Lookup, parsed: Parsed) -> Query:
-        """Only a "this" waits for a gesture and its regions, and uses the gesture up."""
-        context, holds = self._context, self._context.holds
+    async def _holds(self, lookup: Lookup, parsed: Parsed) -> tuple[list[int], int]:
+        """Those for the objects, and that for the destination or else 0.
 
-        def paired() -> int | None:
-            return holds.choose(lookup.spoken_s, context.now())
+        Only a "this" or a "there" waits for a gesture, and uses it up.
+        """
+        context, at_spot = self._context, is_pointed(parsed.place)
+        holds: list[int] = []
+        if parsed.gestures > 1:
+            holds = await sets.gestures(context, lookup.spoken_s, parsed.gestures)
+        wanted = parsed.deictic or at_spot
+        if wanted and not holds and (hold_id := await context.paired(lookup.spoken_s)):
+            holds = [hold_id]
+        if holds:
+            context.holds.spend(holds[-1])
+        return (holds[:-1], holds[-1]) if at_spot and len(holds) > parsed.deictic else (holds, 0)
 
-        if not parsed.deictic:
-            return Query(lookup.text, max(paired() or 0, 0))
-        patience_s = lookup.spoken_s + context.settings.after_s - context.now()
-        if not (hold_id := await context.until(paired, patience_s) or paired()):
-            return Query(lookup.text)
-        holds.spend(hold_id)
-        samples = await context.pointed_at(hold_id)
-        return Query(lookup.text, max(hold_id, 0), samples[-1] if samples else None)
+    async def _objects(self, lookup: Lookup, parsed: Parsed, holds: list[int]) -> Found | None:
+        context, query = self._context, Query(lookup.text)
+        if len(holds) > 1:
+            return await sets.pointed_out(context, lookup.text, holds)
+        if holds:
+            samples = await context.pointed_at(holds[0])
+            query = Query(lookup.text, max(holds[0], 0), samples[-1] if samples else None)
+        elif not parsed.deictic:
+            paired = context.holds.choose(lookup.spoken_s, context.now())
+            query = Query(lookup.text, max(paired or 0, 0))
+        return await context.ground(query, _GROUNDING_S)
+
+    async def _place(self, lookup: Lookup, words: str, hold_id: int = 0) -> None:
+        command = lookup.command
+        found = None if command.redirected else await places.find(self._context, words, hold_id)
+        if found and not command.redirected:
+            self._robot.place(lookup.text, found)
 
     async def _show(self, object_id: int) -> None:
         context = self._context

@@ -34,6 +34,12 @@ class HoldSpan:
     def convincing(self) -> bool:
         return self.clarity >= _CONVINCING
 
+    @property
+    def intended(self) -> bool:
+        """Clear or, if less so, held for as long as people hold a gesture."""
+        sustained = _SUSTAINED_S <= self.end_s - self.start_s <= _RAISED_S
+        return self.convincing or (sustained and self.score >= _PLAUSIBLE)
+
     def merit(self, spoken_s: float) -> float:
         return self.clarity * math.exp(-max(spoken_s - self.end_s, 0) / _FADE_S)
 

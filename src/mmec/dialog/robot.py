@@ -10,6 +10,7 @@ from mmec.correction.meaning import Meaning, Resolution
 from mmec.geometry import Box
 from mmec.regions.region import Region
 from mmec.scene.objects import Presence
+from mmec.space.surfaces import Spot
 
 T = TypeVar("T")
 Done = Callable[[T | None], None]
@@ -46,12 +47,16 @@ class Sample:
 
 @dataclass(frozen=True, eq=False)
 class Belief:
-    """For each region of each of `samples`, the probability that it is the one meant."""
+    """For each region of each of `samples`, the probability that it is the one meant.
+
+    Where several are meant together, `sets` holds the likeliest choices.
+    """
 
     label: str
     samples: Sequence[Sample]
     scores: Sequence[Sequence[float]]
     hold_id: int = 0
+    sets: Sequence[Sequence[Region]] = ()
 
     def candidates(self, cluster_iou: float = 0.5) -> list[Candidate]:
         """In the order in which to ask."""
@@ -92,13 +97,15 @@ class Parsed:
     refers: bool
     deictic: bool = False
     points_at_anchor: bool = False
+    gestures: int = 0
+    place: str = ""
 
 
 @dataclass(frozen=True)
 class Query:
     """Words to ground. `pointed` holds the regions of the hold that goes with them.
 
-    They are a command, unless they are `correcting` one.
+    They are a command, unless they are `correcting` one or name a `place`.
     """
 
     text: str
@@ -106,15 +113,25 @@ class Query:
     pointed: Sample | None = None
     excluded: Sequence[int] = ()
     correcting: bool = False
+    place: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class Found:
-    """The regions of `sample` are what `phrase` may refer to, best first, with scores as prior."""
+    """The regions of `sample` are what `phrase` may refer to, best first, with scores as prior.
+
+    The first `count` are meant together. A destination has a `spot` in that frame instead.
+    """
 
     phrase: str
     sample: Sample
     ambiguous: bool = False
+    count: int = 1
+    spot: Spot | None = None
+
+    @property
+    def meant(self) -> Sequence[Region]:
+        return self.sample.regions[: self.count]
 
 
 @dataclass(frozen=True)
@@ -198,6 +215,9 @@ class Robot(Protocol):
 
     def refer(self, command: str, found: Found) -> None:
         """Publish the object that a command refers to, or that there is none."""
+
+    def place(self, command: str, found: Found) -> None:
+        """Publish a command's destination."""
 
     def publish(self, confirmed: Question, learned_as: str) -> None: ...
 

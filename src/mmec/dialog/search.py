@@ -5,6 +5,7 @@ from functools import partial
 from statistics import mode
 
 from mmec.correction.meaning import Resolution
+from mmec.dialog import sets
 from mmec.dialog.context import Context, Ended
 from mmec.dialog.request import Request
 from mmec.dialog.robot import Belief, Outcome, Parsed, Query, Sample
@@ -36,6 +37,7 @@ class Search:
         self._spoken_s, self._prompted = request.spoken_s, False
         self._label = request.lesson or request.meaning.label or ""
         self._at_anchor = False
+        self._count = 2 if request.meaning.several else 1  # Of gestures.
         self.waiting = self.ambiguous = False
         self.paired_s = -math.inf
 
@@ -54,6 +56,8 @@ class Search:
             partial(self._robot.parse, meaning.wanted), _PARSING_S
         )
         self._at_anchor = bool(parsed and parsed.points_at_anchor)
+        if meaning.several and parsed:
+            self._count = max(parsed.gestures, 2)
         if meaning.deictic or (parsed and parsed.deictic) or self._person_points():
             return None
         belief = await self._by_words()
@@ -68,6 +72,11 @@ class Search:
     async def by_gesture(self) -> Belief:
         while True:
             hold_id = await self._await_hold()
+            if self._count > 1:
+                if together := await self._by_gestures(hold_id):
+                    return together
+                self.ask_to_point("I missed that. Please point at each of them in turn.")
+                continue
             self._tried.add(hold_id)
             self.paired_s = self._context.now()
             self._context.holds.spend(hold_id)
@@ -104,7 +113,8 @@ class Search:
 
     def _person_points(self) -> bool:
         request = self._request
-        return bool(request.utterance) and self._context.holds.any_with(request.spoken_s)
+        heeded = request.utterance and not request.meaning.several
+        return bool(heeded) and self._context.holds.any_with(request.spoken_s)
 
     def _paired(self) -> int | None:
         return self._context.holds.choose(self._spoken_s, self._context.now(), self._tried)
@@ -133,6 +143,21 @@ class Search:
         if not hold_id:
             raise Ended(Outcome.TIMED_OUT, "I'll leave it for now.")
         return hold_id
+
+    async def _by_gestures(self, first: int) -> Belief | None:
+        """One gesture for each object or, for "both of those", one for them all."""
+        context, words = self._context, self._request.meaning.wanted
+        holds = await sets.gestures(context, self._spoken_s, self._count) or [first]
+        self._tried.update([first, *holds])
+        self.paired_s = context.now()
+        context.holds.spend(holds[-1])
+        if len(holds) == 1:
+            pointed = await context.pointed_at(holds[0])
+            return await self._by_words(holds[0], pointed[-1]) if pointed and words else None
+        samples = await sets.one_each(context, words, holds)
+        scores = [[region.prior for region in sample.regions] for sample in samples]
+        choices = sets.likeliest(samples)
+        return Belief(self._label, samples, scores, sets=choices) if choices else None
 
     async def _resolved(self, samples: list[Sample], hold_id: int) -> Belief:
         request, resolutions = self._request, []
@@ -179,6 +204,8 @@ class Search:
         command = self._request.command
         # "The other one" is not the robot's choice. Without word of that, it is not mmec's.
         excluded = [*self._refused, *(command.chosen or command.guessed)]
+        several = self._request.meaning.several
+        excluded = [] if several else excluded  # "Both" includes what was chosen or shown.
         for words in self._wordings():
             query = Query(words, max(hold_id, 0), pointed, excluded, correcting=True)
             if not (found := await self._context.ground(query, _GROUNDING_S)):
@@ -186,7 +213,9 @@ class Search:
             if found.sample.regions:
                 self.ambiguous = found.ambiguous
                 scores = [region.prior for region in found.sample.regions]
-                return Belief(self._label, [found.sample], [scores])
+                together = found.count > 1 and bool(several or self._request.goal)
+                self._count = max(self._count, found.count * together)
+                return Belief(self._label, [found.sample], [scores], sets=[found.meant] * together)
         return None
 
     def _wordings(self) -> list[str]:

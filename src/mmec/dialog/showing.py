@@ -13,6 +13,7 @@ _LIGHTING_S = 6.0  # After this long without word from the laser, confirm by pic
 _DESCRIBING_S = 1.0
 HIDDEN_S = 2.0  # A passer-by or a hand hides an object no longer than this.
 _AGAIN_S = 0.4
+_MOST_LISTED = 3
 
 
 async def locate(
@@ -50,3 +51,11 @@ async def describe(context: Context, sample: Sample, ids: Sequence[int]) -> str:
         partial(context.robot.describe, sample, ids), _DESCRIBING_S
     )
     return words or ""
+
+
+def listed(regions: Sequence[Region]) -> str:
+    """As "the red cup and the bowl" or, if such words would not tell them apart, "these 4"."""
+    words = [each.description for each in regions]
+    if len(set(words) - {"", "this one"}) < len(words) or len(words) > _MOST_LISTED:
+        return "these two" if len(words) == 2 else f"these {len(words)}"
+    return f"{', '.join(words[:-1])} and {words[-1]}"

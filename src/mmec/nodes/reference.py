@@ -15,7 +15,8 @@ from sensor_msgs.msg import CompressedImage
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
-from mmec.errors import INTERRUPTED, MmecError
+from mmec.errors import INTERRUPTED, InputError, MmecError
+from mmec.geometry import Box
 from mmec.jsonl import parse_text
 from mmec.media.encodings import decode_image
 from mmec.memory.looks import LookEncoder
@@ -26,7 +27,7 @@ from mmec.nodes.adapters.frame_service import RemoteFrames
 from mmec.nodes.adapters.remote_vision import RemoteVision, remote_embedding
 from mmec.nodes.common.base import LATCHED, ModelNode, reporting, run
 from mmec.nodes.common.convert import jpeg_message, roi_box
-from mmec.nodes.common.domain_messages import picture_of, region_of, regions_message
+from mmec.nodes.common.domain_messages import picture_of, region_message, region_of, regions_message
 from mmec.nodes.common.parameters import declare
 from mmec.reference import step_panels, teaching
 from mmec.reference.grounder import Grounder
@@ -35,6 +36,7 @@ from mmec.reference.inventory import Inventory
 from mmec.reference.picture import Sight
 from mmec.reference.reasoning.oracle import Scene
 from mmec.reference.settings import ReferenceSettings
+from mmec.regions.region import Region
 from mmec.runtime.settings import RuntimeSettings
 from mmec.srv import Forget, Ground, ListObjects, Name, Parse, Teach
 
@@ -104,21 +106,39 @@ class ReferenceNode(ModelNode):
     def _ground(self, request: Any, response: Any) -> None:
         self._interrupted.clear()
         self._interruptible = request.interruptible
+        if request.place and request.scene:
+            raise InputError("A place is found in the camera's view, not in a given scene.")
+        if request.place:
+            self._place(request, response)
+            return
         if request.scene:
             scene = parse_text(request.scene, Scene, "The scene")
             grounding = self._parts[0].in_scene(request.expression, scene)
             response.ids = [str(grounding.objects[index]) for index, _ in grounding.candidates]
         else:
             grounding, response.found = self._in_view(request)
+            response.count = min(grounding.count(len(response.found.regions)), 255)
         response.scores = [score for _, score in grounding.candidates]
         response.phrase, response.ambiguous = grounding.expression.phrase, grounding.ambiguous
         response.json = json.dumps({"expression": request.expression} | grounding.as_json())
         self._steps.publish(String(data=response.json))
 
+    def _place(self, request: Any, response: Any) -> None:
+        grounder, memory, inventory = self._parts
+        words, sight = request.expression, self._sight(request)
+        sight, spot = grounder.find_place(words, sight, inventory, memory)
+        response.found, response.phrase = regions_message(sight.frame, [], picture=False), words
+        if spot:
+            region = Region(Box(*spot.pixel, *spot.pixel), spot.pixel, point=spot.point)
+            response.has_place, response.place = True, region_message(region)
+
+    def _sight(self, request: Any) -> Sight:
+        pointed = [region_of(region) for region in request.pointed]
+        return Sight(*self._frames.with_hold(request.hold_id), pointed, list(request.excluded))
+
     def _in_view(self, request: Any) -> tuple[Grounding, Regions]:
         grounder, memory, inventory = self._parts
-        pointed = [region_of(region) for region in request.pointed]
-        sight = Sight(*self._frames.with_hold(request.hold_id), pointed, list(request.excluded))
+        sight = self._sight(request)
         grounding, sight, regions = grounder.find(request.expression, sight, inventory, memory)
         found = regions_message(sight.frame, regions, sight.gesture)
         found.hold_id = request.hold_id

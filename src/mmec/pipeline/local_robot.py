@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import count
 from time import perf_counter
 from typing import Any, TypeVar
@@ -13,11 +13,11 @@ from typing import Any, TypeVar
 from mmec.correction.meaning import Meaning, Resolution
 from mmec.dialog.robot import Beam, Belief, Done, Found, Parsed, Query, Question, Sample
 from mmec.errors import InputError
-from mmec.geometry import Box
+from mmec.geometry import Array, Box
 from mmec.media.stream import Frame
 from mmec.media.transforms import TransformError
 from mmec.media.view import View
-from mmec.pipeline.messages import Message, Publish, objects_fields
+from mmec.pipeline.messages import Message, Publish, objects_fields, spot_fields
 from mmec.pipeline.models import Models
 from mmec.pipeline.recording import Recording
 from mmec.pointing.gesture import Gesture
@@ -131,6 +131,11 @@ class LocalRobot:
         pointed = query.pointed.regions if query.pointed else ()
         sight = Sight(self._newest(), hold, pointed, query.excluded)
         models, inventory = self._models, self._inventory
+        if query.place:
+            find = partial(models.grounder.find_place, query.text, sight, inventory, models.memory)
+            sight, spot = self._checked(find) or (sight, None)
+            done(Found(query.text, FrameSample([], frame=sight.frame), spot=spot))
+            return
         answer = self._checked(
             lambda: models.grounder.find(query.text, sight, inventory, models.memory)
         )
@@ -140,7 +145,8 @@ class LocalRobot:
         grounding, sight, regions = answer
         self._followed_s = min(self._followed_s, sight.frame.stamp_s)
         sample = FrameSample(regions, frame=sight.frame, gesture=sight.gesture)
-        done(Found(grounding.expression.phrase, sample, grounding.ambiguous))
+        phrase, meant = grounding.expression.phrase, grounding.count(len(regions))
+        done(Found(phrase, sample, grounding.ambiguous, meant))
 
     def interrupt(self) -> None:
         pass
@@ -188,11 +194,17 @@ class LocalRobot:
             self.beliefs.append(belief)
 
     def refer(self, command: str, found: Found) -> None:
-        regions = found.sample.regions[:1]
+        regions = found.meant
         fields = self._objects(found.sample, regions)
         fields |= {"score": round(regions[0].prior, 4)} if regions else {}
         topic = "reference" if regions else "reference/not_found"
         self.send(topic, command=command, phrase=found.phrase, **fields)
+
+    def place(self, command: str, found: Found) -> None:
+        assert found.spot
+        frame = own(found.sample).frame
+        fields = spot_fields(frame, found.spot, self._matrix(frame))
+        self.send("place", command=command, phrase=found.phrase, **fields)
 
     def publish(self, confirmed: Question, learned_as: str) -> None:
         self.send(
@@ -227,13 +239,14 @@ class LocalRobot:
         )
 
     def _objects(self, sample: Sample, regions: Sequence[Region]) -> Message:
-        frame, target = own(sample).frame, self._models.preset.results.target_frame
+        return objects_fields(own(sample).frame, regions, self._matrix(own(sample).frame))
+
+    def _matrix(self, frame: Frame) -> Array | None:
         try:
-            matrix = self._recording.matrix_to(target, frame)
+            return self._recording.matrix_to(self._models.preset.results.target_frame, frame)
         except TransformError as error:
             _log.warning("No 3D result: %s", error)
-            matrix = None
-        return objects_fields(frame, regions, matrix)
+            return None
 
     def _newest(self) -> Frame:
         frame = self._caught_up(self._recording.frame_at(self._now(), with_depth=True))

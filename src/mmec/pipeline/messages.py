@@ -8,6 +8,7 @@ import numpy as np
 from mmec.geometry import Array, transformed
 from mmec.media.stream import Frame
 from mmec.regions.region import Region
+from mmec.space.surfaces import Spot
 
 Message = dict[str, Any]
 Publish = Callable[[Message], None]
@@ -22,6 +23,13 @@ def objects_fields(frame: Frame, regions: Sequence[Region], matrix: Array | None
         else {}
     )
     return first | {"stamp": round(frame.stamp_s, 3), "objects": objects}
+
+
+def spot_fields(frame: Frame, spot: Spot, matrix: Array | None) -> Message:
+    fields: Message = {"pixel": [round(each, 1) for each in frame.mount.own_pixel(spot.pixel)]}
+    if matrix is not None and spot.point is not None:
+        fields["point"] = rounded(transformed(matrix, spot.point))
+    return fields | {"stamp": round(frame.stamp_s, 3)}
 
 
 def rounded(values: Array) -> list[float]:

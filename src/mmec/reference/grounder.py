@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from mmec.memory.memory import Memory
 from mmec.pointing.cues import POINTING
 from mmec.reference.appearance import appearances, described
 from mmec.reference.describing import Describer
+from mmec.reference.destinations import destination_in, find_spot
 from mmec.reference.grounding import MAX_CANDIDATES, Grounding, Identity
 from mmec.reference.inventory import Inventory, Thing
 from mmec.reference.language import lexicon
@@ -23,12 +24,14 @@ from mmec.reference.reasoning.graph import SceneGraph
 from mmec.reference.reasoning.machine import FITS, Machine
 from mmec.reference.reasoning.oracle import OracleGraph, Scene
 from mmec.reference.reasoning.weights import load_weights
+from mmec.reference.sets import find_all, gestures_for
 from mmec.reference.settings import ReferenceSettings
 from mmec.reference.spotter import LIKELY, UNMISTAKABLE, Spotter
 from mmec.reference.words import Words
 from mmec.regions.region import Region
 from mmec.regions.siglip import TextEncoder
 from mmec.runtime.settings import RuntimeSettings
+from mmec.space.surfaces import Spot
 
 _SURE = 0.6
 _LIKELY_THINGS = 14
@@ -62,7 +65,13 @@ class Grounder:
 
     def parsed(self, text: str, names: Collection[str]) -> Parsed:
         expression = self.parser.parse(text, names)
-        return Parsed(expression.refers(names), expression.is_deictic, expression.points_at_anchor)
+        return Parsed(
+            expression.refers(names),
+            any(each.is_deictic for each in expression.targets),
+            expression.points_at_anchor,
+            gestures_for(expression),
+            destination_in(text, expression, self.parser, names),
+        )
 
     def describe(
         self, sight: Sight, ids: Sequence[int], inventory: Inventory, memory: Memory
@@ -84,15 +93,40 @@ class Grounder:
     def find(
         self, text: str, sight: Sight, inventory: Inventory, memory: Memory
     ) -> tuple[Grounding, Sight, list[Region]]:
-        """The candidates as objects of the scene, with their scores as prior, and their sight."""
+        """The candidates as objects of the scene, with their scores as prior, and their sight.
+
+        Where the words ask for several objects, the candidates are just those.
+        """
         expression = self.parser.parse(text, memory.names())
-        sight = sight.as_pointed(expression.is_deictic)
+        deictic = any(each.is_deictic for each in expression.targets)
+        at_spot = expression.place and expression.place.deictic and not deictic
+        sight = sight.without_gesture() if at_spot else sight.as_pointed(deictic)
+        ground = partial(self._candidates, inventory=inventory, memory=memory)
+        grounding, regions = (
+            find_all(expression, sight, ground) if expression.several else ground(expression, sight)
+        )
+        return grounding, sight, regions
+
+    def find_place(
+        self, words: str, sight: Sight, inventory: Inventory, memory: Memory
+    ) -> tuple[Sight, Spot | None]:
+        """The spot that words such as "next to the phone" name, and the sight that shows it."""
+
+        def anchor(expression: Expression, seen: Sight) -> Region | None:
+            grounding, regions = self._candidates(expression, seen, inventory, memory)
+            return regions[0] if regions and not grounding.ambiguous else None
+
+        return find_spot(self.parser.place(words, memory.names()), sight, inventory, anchor)
+
+    def _candidates(
+        self, expression: Expression, sight: Sight, inventory: Inventory, memory: Memory
+    ) -> tuple[Grounding, list[Region]]:
         grounding, things = self.in_picture(expression, sight, inventory, memory)
         regions = [
             replace(things[index].region, prior=score).measured(sight.frame)
             for index, score in grounding.candidates
         ]
-        return grounding, sight, [described(sight.frame.image, r, self.naming) for r in regions]
+        return grounding, [described(sight.frame.image, r, self.naming) for r in regions]
 
     def in_picture(
         self, expression: Expression, sight: Sight, inventory: Inventory, memory: Memory
@@ -126,6 +160,9 @@ class Grounder:
             return among([])
         names = _names(expression.target)
         spotter = Spotter(frame, names, inventory, memory)
+        if expression.count != 1:  # Any object may be one more of them.
+            things = spotter.beside(inventory.update(frame), LIKELY, search=True)
+            return among([t for t in things if t.segment.outlined or any(map(t.may_be, names))])
         # A plain name needs no view of the whole scene, which a moving person always changes.
         if kinds == {Kind.NAME}:
             if described := [thing for thing in inventory.unchanged(frame) if thing.described]:

@@ -32,7 +32,12 @@ class Grounding:
     @property
     def ambiguous(self) -> bool:
         scores = [score for _, score in self.candidates]
-        return len(scores) > 1 and (self.contested or scores[1] >= _EQUALLY * scores[0])
+        one = not self.expression.several
+        return one and len(scores) > 1 and (self.contested or scores[1] >= _EQUALLY * scores[0])
+
+    def count(self, found: int) -> int:
+        """How many of the objects that were `found` for it are meant together."""
+        return max(found, 1) if self.expression.several else 1
 
     @property
     def unused(self) -> list[str]:

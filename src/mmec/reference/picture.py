@@ -22,11 +22,12 @@ from mmec.reference.naming import Naming
 from mmec.reference.reasoning.density import ground_density
 from mmec.reference.reasoning.graph import SceneGraph, Viewer, known
 from mmec.reference.reasoning.machine import FITS
-from mmec.reference.support import arm_track, find_support
+from mmec.reference.support import arm_track
 from mmec.reference.words import Words
 from mmec.regions import fan
 from mmec.regions.region import SAME_OBJECT_IOU, Region
 from mmec.regions.survey import cells_of
+from mmec.space.support import find_support
 
 _GRID = 96
 _FORESHORTENING = 1.5  # A step away from the camera looks shorter than one to the side.

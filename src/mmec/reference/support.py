@@ -8,7 +8,6 @@ from mmec.geometry import Array, Box
 from mmec.media.stream import Frame
 from mmec.pointing.gesture import Gesture
 from mmec.space.support import Support
-from mmec.space.support import find_support as find_support
 
 
 def arm_track(hold: Sequence[tuple[Frame, Gesture]], support: Support) -> tuple[Array, Array]:

@@ -16,6 +16,7 @@ _SAMPLES = 12_000
 _LEVEL_COSINE = 0.85
 _HEADROOM_M, _ROOF_M = 0.3, 1.0
 _CELL_M = 0.02
+_LARGEST_FLAT_M2 = 0.12  # An object with a larger top is a surface itself.
 
 
 class Outline(Protocol):
@@ -70,7 +71,8 @@ class Surfaces:
         self.areas = depth[known] ** 3 / (lens.fx * lens.fy * np.maximum(below, 0.05))
         self.taken = np.zeros(len(self.points), bool)
         for each in objects:
-            self.taken |= covered(each, self.pixels)
+            on_it = covered(each, self.pixels)
+            self.taken |= on_it & (self.areas[on_it & self.level].sum() < _LARGEST_FLAT_M2)
 
     def spot(self, point: Array) -> Spot:
         optical = point @ self.axes

@@ -18,9 +18,10 @@ from mmec.msg import Regions
 from mmec.nodes.adapters.dialog_topics import DialogTopics, RegionsSample, own
 from mmec.nodes.common.base import HOLDS, OF_A_HOLD
 from mmec.nodes.common.convert import roi_message, seconds, time_message
-from mmec.nodes.common.domain_messages import region_message
+from mmec.nodes.common.domain_messages import region_message, region_of
 from mmec.regions.region import Region
 from mmec.scene.objects import Presence
+from mmec.space.surfaces import Spot
 from mmec.srv import (
     Forget,
     Ground,
@@ -81,10 +82,7 @@ class RosRobot(DialogTopics):
         self._call(self._understand, request, done, _meaning)
 
     def parse(self, text: str, done: Done[Parsed]) -> None:
-        request = Parse.Request(text=text)
-        self._call(
-            self._parse, request, done, lambda r: Parsed(r.refers, r.deictic, r.points_at_anchor)
-        )
+        self._call(self._parse, Parse.Request(text=text), done, _parsed)
 
     def describe(self, sample: Sample, ids: Sequence[int], done: Done[str]) -> None:
         request = Name.Request(scene=own(sample).message, ids=list(ids))
@@ -104,13 +102,8 @@ class RosRobot(DialogTopics):
         request.pointed = (
             [region_message(each) for each in query.pointed.regions] if query.pointed else []
         )
-        request.excluded = list(query.excluded)
-        self._call(
-            self._ground,
-            request,
-            done,
-            lambda r: Found(r.phrase, RegionsSample.of(r.found), r.ambiguous),
-        )
+        request.excluded, request.place = list(query.excluded), query.place
+        self._call(self._ground, request, done, _found)
 
     def interrupt(self) -> None:
         self._call(self._interrupt, Trigger.Request(), lambda _: None, lambda _: None)
@@ -189,6 +182,17 @@ class RosRobot(DialogTopics):
         client, done = self._unanswered.pop(future)
         client.remove_pending_request(future)
         done(None)
+
+
+def _parsed(reply: Parse.Response) -> Parsed:
+    return Parsed(reply.refers, reply.deictic, reply.points_at_anchor, reply.gestures, reply.place)
+
+
+def _found(reply: Ground.Response) -> Found:
+    place = region_of(reply.place)
+    spot = Spot(place.anchor, place.point) if reply.has_place else None
+    sample = RegionsSample.of(reply.found)
+    return Found(reply.phrase, sample, reply.ambiguous, max(reply.count, 1), spot)
 
 
 def _meaning(reply: Understand.Response) -> Meaning:

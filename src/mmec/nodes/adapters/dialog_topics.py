@@ -14,7 +14,7 @@ from mmec.drawing import close_up, draw
 from mmec.geometry import Image
 from mmec.media.encodings import decode_image
 from mmec.media.mount import Mount
-from mmec.msg import Correction, Object, Objects, Reference, Regions
+from mmec.msg import Correction, Object, Objects, Place, Reference, Regions
 from mmec.nodes.common.base import LATCHED
 from mmec.nodes.common.convert import image_message, jpeg_message, mount_of
 from mmec.nodes.common.domain_messages import gesture_of, region_of
@@ -53,6 +53,7 @@ class DialogTopics:
         self._correction = node.create_publisher(Correction, "correction", 50)
         self._reference = node.create_publisher(Reference, "reference", 50)
         self._not_found = node.create_publisher(Reference, "reference/not_found", 50)
+        self._place = node.create_publisher(Place, "place", 50)
         self._candidate = node.create_publisher(CompressedImage, "dialog/candidate", LATCHED)
         self._belief = node.create_publisher(Objects, "dialog/belief", LATCHED)
         self._debug = node.create_publisher(ImageMessage, "debug_image", 1)
@@ -95,7 +96,7 @@ class DialogTopics:
         self._gesture = gesture_of(gesture) if gesture and gesture.score else None
 
     def refer(self, command: str, found: Found) -> None:
-        sample, regions = own(found.sample), found.sample.regions[:1]
+        sample, regions = own(found.sample), found.meant
         message = Reference(header=sample.message.header, command=command, phrase=found.phrase)
         if not regions:
             self._not_found.publish(message)
@@ -106,6 +107,17 @@ class DialogTopics:
             fields = viewpoint.point_fields(regions[0].point)
             fields |= {"roi": objects[0].roi, "score": objects[0].score, "objects": objects}
             self._reference.publish(Reference(command=command, phrase=found.phrase, **fields))
+
+        self.target.when_known(sample.message.header, sample.mount, publish)
+
+    def place(self, command: str, found: Found) -> None:
+        sample, spot = own(found.sample), found.spot
+        assert spot
+        pixel = [float(each) for each in sample.mount.own_pixel(spot.pixel)]
+
+        def publish(viewpoint: Viewpoint) -> None:
+            fields = viewpoint.point_fields(spot.point)
+            self._place.publish(Place(command=command, phrase=found.phrase, pixel=pixel, **fields))
 
         self.target.when_known(sample.message.header, sample.mount, publish)
 
