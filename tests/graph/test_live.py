@@ -24,6 +24,7 @@ from mmec.msg import DialogState, Pointing
 from mmec.nodes.adapters.graph_client import observed, private_graph
 from mmec.nodes.common.convert import image_message, jpeg_message, roi_box
 from mmec.testing.scripted_person import COMMAND, CORRECTION, ScriptedPerson
+from support import fetch
 from support.demo import TOY, pointing_frame, resting_frame
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "print_corrections.py"
@@ -122,6 +123,11 @@ def test_a_correction_reaches_the_example_subscriber(graph, person):
     values = [value for s in statuses(graph, "pointing") for value in s.values]
     rates = [float(each.value) for each in values if each.key == "frames per second"]
     assert max(rates) > 1
+
+
+def test_the_example_robot_asks_is_corrected_and_reports_its_grasp(graph, person):
+    with fetch.with_depth(person), filming(person):
+        fetch.correct_the_robot(person)
 
 
 def test_a_burst_of_commands_passes_unchanged_and_in_order(graph, person):
