@@ -135,6 +135,10 @@ def test_two_objects_that_fit_equally_are_both_offered(grounder):
     assert [each["score"] for each in result["candidates"]] == pytest.approx([0.5, 0.5], abs=0.02)
 
 
+def test_any_of_them_will_do_for_an_indefinite_phrase(grounder):
+    assert best(grounder, "bring me a clipper") in ("c1", "c2")
+
+
 def test_each_step_has_its_type_and_a_distribution(grounder):
     text = "Pick up the black clipper beside this tool"
     steps = grounder.in_scene(text, scene(pointing="drill")).as_json()["steps"]

@@ -13,6 +13,9 @@ from mmec.regions.region import Region
 
 _SURE_NOUN = 0.6
 _GUESS_ODDS = 10.0  # A noun is this much likelier if the detector guesses it too.
+_SURE_GUESS = 0.45  # the objectness from which the detector's noun will do
+# SigLIP calls any red bottle ketchup.
+_NO_NOUNS = {"background", "place", "human", "condiment", "drink"}
 _SURE_COLOUR = 0.5  # its share of the object's pixels
 # Where no one noun is likely, these may be. Wider words, such as "container", help nobody.
 _KINDS = ("fruit", "vegetable", "tool", "toy", "utensil")
@@ -50,8 +53,11 @@ def _noun(chances: Array, region: Region) -> str:
     chances = chances * np.array([_GUESS_ODDS if each in guessed else 1 for each in concepts])
     chances /= chances.sum()
     best = concepts[int(chances.argmax())]
-    if chances.max() > _SURE_NOUN and not best.wider & {"background", "place", "human"}:
+    if chances.max() > _SURE_NOUN and not best.wider & _NO_NOUNS:
         return best.word
+    if len(guessed) == 1 and region.objectness > _SURE_GUESS:  # "Shampoo bottle" is a bottle.
+        [concept] = guessed
+        return "" if concept.wider & _NO_NOUNS else concept.word
     for kind in _KINDS:
         if chances[[kind in each.wider for each in concepts]].sum() > (1 + _SURE_NOUN) / 2:
             return kind

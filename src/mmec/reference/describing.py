@@ -103,7 +103,7 @@ class Describer:
         """Roughly from the shortest to the longest."""
         plain = list(self._plain(index))
         yield from plain
-        for phrase in plain if self._appearances[index].noun else []:
+        for phrase in plain:
             yield from self._ordered(phrase, index)
         for after, step in self._relations(index):
             for phrase in plain or [_Phrase(Appearance())]:

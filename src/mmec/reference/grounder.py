@@ -10,7 +10,7 @@ from mmec.dialog.robot import Parsed
 from mmec.geometry import Array
 from mmec.memory.memory import Memory
 from mmec.pointing.cues import POINTING
-from mmec.reference.appearance import appearances, described
+from mmec.reference.appearance import Appearance, appearances, described
 from mmec.reference.describing import Describer
 from mmec.reference.destinations import destination_in, find_spot
 from mmec.reference.grounding import MAX_CANDIDATES, Grounding, Identity
@@ -88,6 +88,13 @@ class Grounder:
         seen = appearances(sight.frame.image, [t.segment for t in things], features, self.naming)
         senses = Senses(inventory, memory, self.naming, self.words)
         describer = Describer(PictureGraph(Sight(sight.frame), things, senses), seen, self.weights)
+        if len(ids) == 1 and seen[0].colour and not seen[0].noun:
+            # Any object may be "the red thing", and to see colours takes no SigLIP.
+            things = inventory.things([regions[0], *others])
+            seen = [seen[0], *[Appearance()] * len(others)]
+            graph = PictureGraph(Sight(sight.frame), things, senses)
+            if (by_colour := Describer(graph, seen, self.weights).describe(0)).unique:
+                return by_colour.text
         return describer.question(0, 1) if len(ids) > 1 else describer.describe(0).text
 
     def find(
@@ -203,7 +210,7 @@ class Grounder:
         machine = Machine(graph, self.weights, expression.viewer)
         state = machine.run(expression.target)
         fitting = (state.fit >= FITS) & ~np.array(excluded or False)
-        scores = machine.probabilities(state.times(fitting * 1.0)) * np.minimum(2 * state.fit, 1)
+        scores = machine.scores(state.times(fitting * 1.0))
         best = [i for i in np.argsort(-scores, kind="stable").tolist() if fitting[i]]
         candidates = [(i, float(scores[i])) for i in best if scores[i] >= 0.01 * scores[best[0]]]
         if expression.steps and not machine.trace:  # "This one", and nobody points.

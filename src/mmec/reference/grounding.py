@@ -33,7 +33,9 @@ class Grounding:
     def ambiguous(self) -> bool:
         scores = [score for _, score in self.candidates]
         one = not self.expression.several
-        return one and len(scores) > 1 and (self.contested or scores[1] >= _EQUALLY * scores[0])
+        equal = len(scores) > 1 and scores[1] >= _EQUALLY * scores[0]
+        contested = len(scores) > 1 and self.contested
+        return one and (contested or (equal and not self.expression.indefinite))
 
     def count(self, found: int) -> int:
         """How many of the objects that were `found` for it are meant together."""
