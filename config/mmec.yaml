@@ -110,6 +110,8 @@
     feature_model: "google/siglip-base-patch16-224"
     # An answer counts as a yes only if it is at least this likely. (0.5 to 1)
     yes_probability: 0.9
+    # The MiniLM of the remark classifier: its hub name, or a folder with a copy.
+    sentence_model: "sentence-transformers/all-MiniLM-L6-v2"
     # cpu runs OpenVINO, cuda runs torch, auto takes a GPU if torch can use one. torch is the slow
     # reference: float32 on the CPU. (auto, cpu, cuda, torch)
     device: "auto"

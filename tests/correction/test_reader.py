@@ -79,6 +79,8 @@ def test_what_follows_a_yes_is_kept(corrector, text, rest):
         ("not the blue one the red one", "the red cup", "", False),
         ("no, mine is red", "the red cup", "", False),
         ("the other one", "the cup", "", False),
+        ("the green one, not that", "the green cup", "", False),
+        ("no, make that the bowl", "the bowl", "", False),
         ("no, the bowl", "the bowl", "", False),
         ("no, the one next to the laptop", "the cup next to the laptop", "", False),
         ("no, it's next to the laptop", "the cup next to the laptop", "", False),

@@ -46,7 +46,7 @@ class Corrector:
         self.text = TextEncoder(runtime, settings.feature_model)
         self._phrasebook = phrasebook(checked_weights(settings))
         self._read_text = lru_cache(maxsize=32)(self._read_words)
-        remarks = lru_cache(maxsize=16)(Remarks(runtime))
+        remarks = lru_cache(maxsize=16)(Remarks(settings.sentence_model, runtime))
         self._reader = Reader(self._read_text, remarks, settings.yes_probability)
 
     def read(self, u1: str | None, u2: str, confirming: bool = False) -> Meaning:

@@ -46,6 +46,7 @@ _REMARKING = pattern(
 _CAUTIONING = pattern(r"\b(?:careful|gentl|slow)")
 _WISHING = pattern(
     r"\b(?:where(?:'s)?|need|want|like|seen|lost|miss\w*|find)\b.* (?:my|the|an?|some) "
+    r"|\bi(?:'m| am)? (?:need|want|after|looking for|could (?:use|do with)) "
 )
 _WHEREABOUTS = pattern(r"\b(?:it's|it is|the one) (?:next|on|in|by|near|behind|under|with)\b")
 _THAT_IS = pattern(r"\W*(?:(?:no+|nope|nah|oh)\W+)?(?:that|it)(?:'s| is) (?:an?|my|just|\w+\S?s)\b")
@@ -195,7 +196,7 @@ class Reader:
         familiar = agreed or answers.affirms(said)
         if chance >= self._yes_probability and familiar:
             return Meaning(Act.YES)
-        return Meaning(Act.CHAT)
+        return Meaning(Act.REPEAT if familiar else Act.CHAT)  # A doubtful yes costs a question.
 
     def _passed_on(self, said: str) -> Meaning:
         remarks = self._remarks(said)

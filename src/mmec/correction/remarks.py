@@ -16,7 +16,6 @@ from mmec.correction.meaning import Act
 from mmec.geometry import Array, softmax
 from mmec.runtime.hub import model_folder
 from mmec.runtime.networks import Recipe, load
-from mmec.runtime.pretrained import MINILM
 from mmec.runtime.settings import RuntimeSettings
 
 SHIPPED = Path(__file__).parents[1] / "assets" / "remarks.safetensors"
@@ -25,16 +24,16 @@ REMARK_ACTS = tuple(act for act in Act if act is not Act.PLACE)
 _MAX_TOKENS = 48
 
 
-def sentence_recipe(source: str = MINILM) -> Recipe:
+def sentence_recipe(source: str) -> Recipe:
     return Recipe("mmec.correction.sentences_torch:word_encoder", source)
 
 
 class Sentences:
     """Unit vectors of sentences, whatever their letter case and punctuation."""
 
-    def __init__(self, runtime: RuntimeSettings) -> None:
-        self._network = load(sentence_recipe(), runtime)
-        self._tokenizer = Tokenizer.from_file(str(model_folder(MINILM) / "tokenizer.json"))
+    def __init__(self, source: str, runtime: RuntimeSettings) -> None:
+        self._network = load(sentence_recipe(source), runtime)
+        self._tokenizer = Tokenizer.from_file(str(model_folder(source) / "tokenizer.json"))
         self._tokenizer.enable_truncation(_MAX_TOKENS)
         self._tokenizer.enable_padding(pad_to_multiple_of=8)  # OpenVINO pays for each new size.
 
@@ -45,9 +44,9 @@ class Sentences:
 
 
 class Remarks:
-    def __init__(self, runtime: RuntimeSettings, weights: Path = SHIPPED) -> None:
-        self._sentences = Sentences(runtime)
-        self._weights = {name: each.astype("f") for name, each in load_file(weights).items()}
+    def __init__(self, source: str, runtime: RuntimeSettings) -> None:
+        self._sentences = Sentences(source, runtime)
+        self._weights = {name: each.astype("f") for name, each in load_file(SHIPPED).items()}
 
     def __call__(self, text: str) -> dict[Act, float]:
         """The probability of each act."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from mmec.runtime.pretrained import SIGLIP, T5
+from mmec.runtime.pretrained import MINILM, SIGLIP, T5
 from mmec.settings import Settings, setting
 
 
@@ -16,4 +16,7 @@ class CorrectionSettings(Settings):
     )
     yes_probability: float = setting(
         0.9, "An answer counts as a yes only if it is at least this likely.", within=(0.5, 1.0)
+    )
+    sentence_model: str = setting(
+        MINILM, "The MiniLM of the remark classifier: its hub name, or a folder with a copy."
     )

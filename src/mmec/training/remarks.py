@@ -18,6 +18,7 @@ from mmec.correction.alarms import is_alarm
 from mmec.correction.language.tidying import tidied
 from mmec.correction.meaning import Act
 from mmec.correction.remarks import REMARK_ACTS, Sentences
+from mmec.runtime.pretrained import MINILM
 from mmec.runtime.settings import RuntimeSettings
 from mmec.training.corpora import human_rules
 from mmec.training.dialogues import Writer
@@ -63,7 +64,7 @@ def train(language: Path, out: Path, hundreds: int = 300) -> None:
     drawn = [(tidied(text), act) for text, act in examples(grammar, hundreds, Random(0))]
     drawn = [(text, act) for text, act in drawn if act is Act.ALARM or not is_alarm(text)]
     texts = sorted({text for text, _ in drawn}, key=lambda text: (len(text), text))
-    sentences = Sentences(RuntimeSettings(device="cpu"))
+    sentences = Sentences(MINILM, RuntimeSettings(device="cpu"))
     parts = [sentences.vectors(texts[start : start + 64]) for start in range(0, len(texts), 64)]
     vectors = dict(zip(texts, np.concatenate(parts), strict=True))
     inputs = torch.tensor(np.array([vectors[text] for text, _ in drawn]))

@@ -12,7 +12,10 @@ _PLAIN = (
 )
 # These also open a new sentence: "okay, go to the kitchen".
 _MILD = "ok|okay|alright|all right|right|sure|fine|good|great|perfect|excellent|brilliant|true"
-_ONLY_YES = pattern(rf"(?:(?:{_PLAIN}|{_MILD}) )+(?:why not |please |thanks |thank you )*")
+_ONLY_YES = pattern(
+    rf"(?:(?:(?:{_PLAIN}|{_MILD}) )+|(?:(?:{_PLAIN}) )+that one )"
+    "(?:why not |please |thanks |thank you )*"
+)
 _ONLY_NO = pattern(r"(?:(?:no+|know|nope|nah|n?uh uh|mm mm) )+(?:thanks |thank you )?")
 _AFFIRMING = pattern(
     rf"\b(?:{_PLAIN}|(?:that|this|it)(?:'s| is) (?:it|the one|right)|(?:got|found|nailed) it"

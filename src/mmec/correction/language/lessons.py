@@ -1,6 +1,6 @@
 """Sentences that look like a lesson and are none, and sentences that take a lesson back."""
 
-from mmec.correction.language.english import PERSON, PRONOUN, ROOM, pattern, same_noun, words_of
+from mmec.correction.language.english import PERSON, PRONOUN, ROOM, pattern, same_noun
 from mmec.correction.meaning import Act, Meaning
 
 _NAMING = pattern(r"\b(?:call(?:ed|s)?|named?|known?|remember|learn|refer|label)\b")
@@ -28,6 +28,7 @@ _NO_NAME = pattern(
     rf"\b(?:{PRONOUN}|i|about|everything|all|whole|and|then|to|the|name|lesson|last|request"
     rf"|command|search)\b"
 )
+_THE_LAST = pattern(r"this|that|(?:the|that) last (?:one|thing|name|lesson)")
 _OF_MEMORY = pattern(r"\b(?:remember|(?:un)?learn\w*|taught|memory|lesson|name|saved?|stored?)\b")
 
 
@@ -46,7 +47,7 @@ def forgetting(text: str, commanded: str | None, confirming: bool) -> Meaning | 
     if not match:
         return None
     name, article = match["name"], (match["article"] or "").strip().lower()
-    if words_of(name) in (["that"], ["this"]) and not match["about"]:
+    if _THE_LAST.fullmatch(f"{article} {name}".strip()) and not match["about"]:
         return Meaning(Act.ABORT if confirming else Act.FORGET)
     if _NO_NAME.search(name):
         return None

@@ -28,7 +28,8 @@ _CLOSED = (
 )
 _WORD = rf"(?!(?:{_CLOSED}){_EDGE})[\w\x27\u2019-]+"
 _PHRASE = pattern(
-    rf"\b(?P<determiner>(?:(?:both|all|two|three) (?:of )?)?(?:{DETERMINER}|them)|(?<=said)"
+    rf"\b(?!(?<=make )that)(?P<determiner>(?:(?:both|all|two|three) (?:of )?)?(?:{DETERMINER}"
+    rf"|them)|(?<=said)"
     rf"|(?<=meant)|(?<=not)(?= \w+\W*$)){_EDGE}"
     rf"(?P<words>(?:(?<!\bone)(?<!\bones) (?:{COLOUR} and (?={COLOUR}))?{_WORD}| of {_WORD})*)"
 )
@@ -59,7 +60,7 @@ _ASKING = pattern(
     r"|said|want(?:ed)?|need|asked for|was after|make (?:it|that)|try)\b)*"
 )
 _NO_OBJECT = pattern(
-    r"(?:way|side|direction|time|bit|little|moment|finger\w*|hands?|arms?|gripper|bad|mistake|fault"
+    r"(?:way|side|direction|time|bit|little|moment|finger\S*|hands?|arms?|gripper|bad|mistake|fault"
     rf"|friend|dear|end|point|spot|area|laser|dot|beam|mind|question|opposite|{ROOM})"
 )
 _ADJECTIVE = pattern(
@@ -167,12 +168,7 @@ def is_about_no_object(text: str) -> bool:
 
 def _phrases(text: str) -> Iterator[_Phrase]:
     start = 0
-    while match := _PHRASE.search(text, start):
-        if not match[0]:
-            start = match.end() + 1
-            if start > len(text):
-                return
-            continue
+    while match := next((each for each in _PHRASE.finditer(text, start) if each[0]), None):
         lead = _CLAUSE_START.sub("", text[start : match.start()], 1)
         tail = _TAIL.match(text, match.end())
         end, words = (tail or match).end(), tuple(match["words"].split())
