@@ -119,7 +119,7 @@ class Conversation:
     def _point_and_say(self, rule: str, **slots: str) -> str:
         hold = self._recording.clearest
         self._playback.wait(hold.onset_s - self._playback.now_s if hold else 0)
-        return self._say(rule, **slots)
+        return self._say(rule, None, **slots)
 
     def _after_the_gesture(self, wanted: str) -> None:
         self._playback.wait(self._recording.stamps[-1] + _AFTER_GESTURE_S - self._playback.now_s)
