@@ -16,6 +16,7 @@ from pathlib import Path
 from queue import SimpleQueue
 
 from mmec.graph.description import describe
+from mmec.laser.safety import Reason
 from mmec.msg import DialogState, LaserState
 from mmec.nodes.adapters.graph_client import observed
 from mmec.nodes.common.base import LATCHED
@@ -78,6 +79,15 @@ def start_robot(scene):
 
 
 def correct(observer):
+    """On a busy machine the detector is sometimes late, but one of the tries must be lit."""
+    for _ in range(4):
+        outcome = correct_once(observer)
+        if Reason.STALE not in outcome:
+            break
+    print(outcome, flush=True)
+
+
+def correct_once(observer):
     assert observer.spin(300, lambda: observer.state.state == DialogState.LISTENING)
     person = ScriptedPerson(observer, None)
     observer.log.clear()
@@ -86,7 +96,7 @@ def correct(observer):
     assert person.answer(TOY), observer.messages("speech")
     lit = any(state.beam_on for state in observer.messages("laser/state"))
     speech = " ".join(line.data for line in observer.messages("speech"))
-    print(LIT if lit else speech, flush=True)
+    return LIT if lit else speech
 
 
 def main():

@@ -21,6 +21,7 @@ _ON_TARGET_RAD = math.radians(0.25)
 _AS_EXPECTED_RAD = math.radians(1.0)
 _TRIES = 3
 _PATIENCE_S = 2.0
+_CLEARANCE_S = 3.5  # The search for faces comes first, and the scene may be surveyed beside it.
 _DOT_S = 0.4
 _PASSING = (Reason.MOVING, Reason.STALE, Reason.CLOCK, Reason.DISTURBED)
 
@@ -121,7 +122,7 @@ class Aimer:
         lock = self._lock
         for _ in range(_TRIES):
             yield from self.turn(lock.rig.aim(aim))
-            if not (yield from self.wait(_PATIENCE_S, lambda: not self._check())):
+            if not (yield from self.wait(_CLEARANCE_S, lambda: not self._check())):
                 raise Refused(self._check() or Reason.STALE)
             assert lock.picture
             found = find_again(target, reference, Thumbnail.of(*lock.picture))

@@ -58,9 +58,9 @@ class FaceDetector:
         ]
         self._phrases = _phrases(settings.face_model, runtime)
         self._encoder = RegionEncoder(runtime, settings.face_model)
-        # The first runs are slow.
+        # The first two runs are slow.
         blank, spot = np.zeros((64, 64, 3), np.uint8), Box(0, 0, 64, 64)
-        self._encoder.encode(blank, [spot])
+        self._encoder.encode(blank, [spot, spot])
         self.detect(blank, spot)
 
     def detect(self, image: Image, spot: Box) -> list[Box]:
