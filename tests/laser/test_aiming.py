@@ -103,6 +103,13 @@ def test_nothing_is_lit_where_something_else_has_taken_the_targets_place():
     assert not bench.run(2, lambda: bench.sim.lit) and answer.text == Reason.VIEW_CHANGED
 
 
+def test_a_camera_on_its_side_is_asked_in_its_own_pixels():
+    bench = Bench(turns=1, people=[Box(100, 100, 200, 400)]).rest()
+    own = bench.lock.frames.newest.mount.own_pixel
+    assert bench.point(own((500, 300))).success and error_deg(bench, (500, 300)) < 0.3
+    assert bench.rest().point(own((150, 130))).text == Reason.PERSON
+
+
 def test_a_pixel_stays_right_after_a_move():
     bench = Bench(replace(SIM, watch_pan_deg=10.0, watch_tilt_deg=-15.0)).rest()
     stamp_s = bench.stamp_s

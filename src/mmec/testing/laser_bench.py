@@ -66,6 +66,7 @@ class Bench:
     flaws: SimSettings = field(default_factory=SimSettings)
     scene: Image = field(default_factory=clutter)
     intrinsics: Intrinsics | None = None
+    turns: int = 0
     head: Head | None = None
     people: list[Box] = field(default_factory=list)
     detector: Callable[[Image], list[Box]] | None = None
@@ -177,7 +178,9 @@ class Bench:
         source = Frame(scene, 0.0, intrinsics=self.intrinsics)
         image = self.camera(render(source, truth, math.radians(self.settings.fov_deg)).image)
         if image is not None:
-            frame = Frame(image, self.now + self.clock_offset_s, intrinsics=self.intrinsics)
+            frame = Frame(
+                image, self.now + self.clock_offset_s, None, self.intrinsics, turns=self.turns
+            )
             self._truths[frame] = self._people_in_view(truth)
             self._in_transit.append((self.now, frame))
 
