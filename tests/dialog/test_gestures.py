@@ -60,11 +60,13 @@ def test_a_command_that_nobody_spoke_can_be_corrected(talk):
     assert (talk.published[0].command, talk.published[0].label) == ("tidy away the pen", "pen")
 
 
-def test_a_no_takes_the_objects_parts_with_it(talk):
+@pytest.mark.parametrize("objectness", [0.6, 0.9])
+def test_a_no_takes_the_objects_parts_with_it_and_one_of_a_stack_comes_last(talk, objectness):
     handle, body = Box(35, 10, 50, 40), Box(0, 0, 28, 50)
+    talk.objectness = {handle: 0.2, body: objectness}
     talk.point([A, handle, body, B])
-    talk.hear("no, this one", "no")
-    assert talk.shown == [A, B]
+    talk.hear("no, this one", "no", "no")
+    assert talk.shown == [A, B] + [body] * (objectness > 0.8)
 
 
 def test_an_object_that_has_gone_by_the_yes_is_neither_published_nor_learned(asked):

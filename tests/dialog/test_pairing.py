@@ -22,3 +22,8 @@ def test_a_doubtful_gesture_waits_for_a_better_one(began_s, ended_s, score, at_o
     hold = HoldSpan(1, began_s, ended_s, score)
     assert pair([hold], SPOKEN_S, SPOKEN_S, SETTINGS) == (hold if at_once else None)
     assert pair([hold], SPOKEN_S, SPOKEN_S + SETTINGS.after_s, SETTINGS) == hold
+
+
+def test_a_hand_at_rest_does_not_beat_the_clear_gesture_before_it():
+    clear, resting = HoldSpan(1, 95.0, 96.5, 0.9), HoldSpan(2, 98.5, 102, 0.4)
+    assert pair([clear, resting], SPOKEN_S, 102, SETTINGS) == clear

@@ -28,6 +28,7 @@ class Conversation:
         self.in_view = {}  # the boxes that a word refers to
         self.meanings = {}  # of whole utterances
         self.scene = {}  # each object's box, by its id
+        self.objectness = {}  # by box, where it is not 1
         self.hidden = set()  # boxes
         self.disk_works = True
         self.replies = deque()
@@ -53,7 +54,8 @@ class Conversation:
     def sample(self, boxes, priors=None):
         priors = priors or [0.5 / (1 + i) for i in range(len(boxes))]
         pairs = zip(boxes, priors, strict=True)
-        return Sample([Region(b, b.center, prior, id=self.id_of(b)) for b, prior in pairs])
+        regions = [Region(b, b.center, prior, id=self.id_of(b)) for b, prior in pairs]
+        return Sample([replace(r, objectness=self.objectness.get(r.box, 1.0)) for r in regions])
 
     def id_of(self, box):
         same = (key for key, known in self.scene.items() if known.iou(box) > SAME_OBJECT_IOU)

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from mmec.benchmarks import live_clips, sizes, soak, speed_core, speed_graph
+from mmec.benchmarks import following, live_clips, sizes, soak, speed_core, speed_graph
 from mmec.benchmarks.speed import Row, demo_case, key_image, spread
 from mmec.benchmarks.speed_baselines import Stock
 from mmec.cli import options
@@ -17,7 +17,7 @@ from mmec.media.sources import save_picture
 from mmec.pipeline.pipeline import Pipeline
 
 _SPEED = ("tracking", "photo", "recording", "graph")
-_SUITES = (*_SPEED, "parity", "sizes", "bags", "clips", "soak")
+_SUITES = (*_SPEED, "parity", "sizes", "bags", "clips", "following", "soak")
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -64,6 +64,7 @@ def _measure(args: Namespace, cases: list[Case]) -> Iterator[Row]:
         "sizes": lambda: sizes.pixels_and_views(options.runtime(args)),
         "bags": lambda: sizes.bags(args.count or 60, options.runtime(args)),
         "clips": lambda: live_clips.clips(spread(cases, False, count), args.device),
+        "following": lambda: following.following(pipeline, following.chosen(cases, count)),
         "soak": lambda: soak.soak(args.count or 500, args.device),
     }
     for name in args.suites or _SPEED:

@@ -9,7 +9,7 @@ from mmec.dialog.request import Request
 from mmec.dialog.robot import Beam, Belief, Outcome, Question, Sample, State
 from mmec.dialog.search import Failed, Search
 from mmec.dialog.tasks import Task, pause
-from mmec.dialog.weighing import goes_with
+from mmec.dialog.weighing import goes_with, lies_in
 from mmec.regions.region import Region
 
 _RIVAL = 0.5  # A second candidate with this share of the first one's score needs a question.
@@ -181,6 +181,7 @@ class Attempt:
             if self._search.gesture_has_come():
                 break
             candidates = [each for each in candidates if not goes_with(each.region, first.region)]
+            candidates.sort(key=lambda each: lies_in(each.region, first.region))
         return None
 
     async def _go_through_sets(self, belief: Belief) -> Question | None:

@@ -68,8 +68,11 @@ class Commands:
         if not text.strip():
             return self.last
         said = [each for each in self._recent if text in each.parts]
-        recent = said and (said[-1] is self.last or now_s - said[-1].heard_s < _RECENT_S)
-        return said[-1] if recent else self.add(text, now_s)
+        if not (said and (said[-1] is self.last or now_s - said[-1].heard_s < _RECENT_S)):
+            return self.add(text, now_s)
+        self._recent.remove(said[-1])  # The robot is at work on this one.
+        self._recent.append(said[-1])
+        return said[-1]
 
     def before(self, command: Command) -> Command | None:
         """The command shortly before this one."""

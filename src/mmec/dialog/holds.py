@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from mmec.dialog.pairing import HoldSpan, accompanies, pair
+from mmec.dialog.pairing import HoldSpan, accompanies, overdue, pair
 from mmec.dialog.robot import Sample
 from mmec.dialog.settings import DialogSettings
 
@@ -41,11 +41,10 @@ class HoldLog:
 
         One that has been used serves again only if it still goes on, and no other has come.
         """
-        overdue = now_s - spoken_s >= self._settings.after_s
         untried = [span for span in self._spans.values() if span.id not in tried]
         fresh = [span for span in untried if span.id not in self._spent]
         span = pair(fresh, spoken_s, now_s, self._settings)
-        if overdue and not (span and span.convincing):
+        if overdue(spoken_s, now_s, self._settings) and not (span and span.convincing):
             again = [each for each in untried if each.id > 0 and each.lasts_until(spoken_s)]
             span = pair([*fresh, *again], spoken_s, now_s, self._settings)
         return span.id if span else None

@@ -52,6 +52,11 @@ def accompanies(hold: HoldSpan, spoken_s: float) -> bool:
     )
 
 
+def overdue(spoken_s: float, now_s: float, settings: DialogSettings) -> bool:
+    """True by the time that a wait of `after_s` ends, however that was rounded."""
+    return now_s - spoken_s > settings.after_s - 1e-3
+
+
 def pair(
     holds: Iterable[HoldSpan], spoken_s: float, now_s: float, settings: DialogSettings
 ) -> HoldSpan | None:
@@ -59,7 +64,8 @@ def pair(
 
     The newest clear hold that lasts into the words is taken at once. So is a less clear one that
     began with them and has lasted, as a resting hand's does not. A clear one that ended before the
-    words waits a moment for the arm to rise again. Any other is taken after `after_s`.
+    words beats those, but waits a moment for the arm to rise again. Any other is taken after
+    `after_s`.
     """
 
     def merit(hold: HoldSpan) -> float:
@@ -73,8 +79,9 @@ def pair(
     if not recent:
         return None
     clear = [hold for hold in recent if hold.convincing and hold.lasts_until(spoken_s)]
-    best = max(clear, key=lambda hold: hold.start_s) if clear else max(recent, key=merit)
-    if now_s - spoken_s >= settings.after_s:
+    likeliest = max(recent, key=lambda hold: (hold.convincing, merit(hold)))
+    best = max(clear, key=lambda hold: hold.start_s, default=likeliest)
+    if overdue(spoken_s, now_s, settings):
         return best
     newer = [hold for hold in recent if hold.start_s > best.start_s and hold.lasts_until(now_s)]
     settling = any(hold.score >= _CONVINCING for hold in newer)

@@ -9,7 +9,7 @@ from mmec.geometry import Array
 from mmec.regions.region import SAME_OBJECT_IOU, Region
 
 _INSIDE = 0.8
-_WHOLE = 0.5
+_WHOLE, _SURELY_WHOLE = 0.5, 0.7
 _SMALL_BESIDE = 12  # A whole object that covers less than this part of another may lie on it.
 _DOUBT = 0.2
 _CLEARLY = 0.1  # The robot's choice is still offered if no other object gets this share of it.
@@ -20,8 +20,13 @@ def goes_with(region: Region, refused: Region) -> bool:
     """Whether `region` is the refused object again, or a part of it."""
     if region.id == refused.id or region.box.iou(refused.box) > SAME_OBJECT_IOU:
         return True
-    on_its_own = region.objectness >= _WHOLE and region.area * _SMALL_BESIDE < refused.area
-    return region.share_in(refused) >= _INSIDE and not on_its_own
+    return lies_in(region, refused) and region.objectness < _SURELY_WHOLE
+
+
+def lies_in(region: Region, other: Region) -> bool:
+    """As a part does, or one of a stack. A small whole object on a large one does not."""
+    rests_on = region.objectness >= _WHOLE and region.area * _SMALL_BESIDE < other.area
+    return region.share_in(other) >= _INSIDE and not rests_on
 
 
 def weighed(
@@ -40,9 +45,9 @@ def weighed(
     def among(others: Sequence[Region]) -> Array:
         return np.array([any(goes_with(each, other) for other in others) for each in regions], bool)
 
-    left = np.array(scores, float) * ~among(refused)
-    as_chosen = among(chosen)
+    left, as_chosen = np.array(scores, float), among(chosen)
     clear = left[~as_chosen].max(initial=0) < _CLEARLY * left[as_chosen].max(initial=0)
+    left *= ~among(refused)
     itself = [any(each.box.iou(other.box) > 0.5 for other in chosen) for each in regions]
     left *= ~as_chosen | (clear & np.array(itself, bool))
     return [float(each) for each in left * np.where(among(guessed), _DOUBT, 1)]

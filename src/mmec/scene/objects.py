@@ -10,7 +10,7 @@ from mmec.regions.region import Region
 from mmec.scene.template import Match, Placement, Template
 
 Motions = Callable[[View, View], Motion]
-# Likenesses. `mmec bench --following` shows what they let through and what they lose.
+# Likenesses. `mmec bench following` shows what they let through and what they lose.
 _UNCHANGED = 0.95
 _GOOD = 0.9  # Look no further.
 _SAME = 0.72  # Where the object is expected.

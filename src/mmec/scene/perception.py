@@ -25,6 +25,7 @@ _NOTICED_CELLS = 3
 _NEW_SHARE = 0.15  # Of an object's mask: with less in cells that changed, it was there before.
 _SAME_LOOK = 0.86  # The cosine of two SigLIP features of one object, in different places.
 _DETECTED_IOU = 0.5
+_REDRAWN_IOU = 0.45  # From another side, a flat object's outline differs much.
 _MOST_CARRIED = 4
 
 
@@ -131,7 +132,7 @@ class Perception:
         for old in (each for each in located.regions if each.id == object_id and each.outlined):
             with self._outlining:
                 [new] = self._outliner.outline(located.frame.image, [old.box])
-            if new.outlined and new.box.iou(old.box) > SAME_OBJECT_IOU:
+            if new.outlined and new.box.iou(old.box) > _REDRAWN_IOU:
                 self.scene.put(
                     located.frame, replace(old, box=new.box, anchor=new.anchor, mask=new.mask)
                 )

@@ -89,7 +89,13 @@ class Template:
         """`original` as it lies at `placement`, cut off at the picture's edge."""
         half = np.divide(self._size, 2) - _RIM
         corners = placement.to_pixels(half * [[-1, -1], [1, -1], [1, 1], [-1, 1]])
-        box = Box.around(corners).intersection(Box(0, 0, *view.frame.size))
+        cells = np.argwhere(self.outline)[:, None, ::-1] + np.array(
+            [[0, 0], [0, 1], [1, 0], [1, 1]]
+        )
+        shape = placement.to_pixels(
+            (cells.reshape(-1, 2) / self.outline.shape[::-1] * 2 - 1) * half
+        )
+        box = Box.around(shape if len(shape) else corners).intersection(Box(0, 0, *view.frame.size))
         grid = np.array(self.outline.shape[::-1]).clip(8)
         source = cv2.resize(self.outline.astype(np.uint8), grid.tolist())
         on_grid = (corners[:3] - box[:2]) / np.maximum([box.width, box.height], 1) * grid
