@@ -60,3 +60,13 @@ def test_live_every_hold_is_sampled_once_to_three_times(duration_s, strategy):
     assert all(frame.stamp_s in hold.gestures for hold, frame in sampled)
     if strategy is Strategy.ONSET:  # Then a replay takes the very frame that the graph takes.
         assert sample_stamps(sampled[0][0], strategy, 1) == [sampled[0][1].stamp_s]
+
+
+@pytest.mark.parametrize(("turn_deg", "count"), [(2, 1), (8, 2)])
+def test_a_slightly_new_aim_is_a_new_hold(turn_deg, count):
+    turned = replace(
+        STEADY, ray=np.array([np.cos(np.radians(turn_deg)), np.sin(np.radians(turn_deg))])
+    )
+    found = holds(lambda t: STEADY if t < 1.5 else turned, 3)
+    assert len(found) == count
+    assert found[-1].gesture_at(found[-1].end_s).ray == pytest.approx(turned.ray)

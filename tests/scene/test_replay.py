@@ -104,6 +104,11 @@ def test_the_gesture_just_after_the_words_counts_and_a_newer_one_after_a_no(repl
     assert first.iou(BOXES[BOWL]) > 0.6 and second.iou(BOXES[TOY]) > 0.6
 
 
+def test_aiming_again_slightly_is_a_new_gesture(replay):
+    messages = replay([(1.5, picture(TOY)), (2, picture("plant"))], (1, THIS), (3.2, "no"))
+    assert shown(messages)[1].iou(BOXES["plant"]) > 0.6
+
+
 def test_a_commands_own_gesture_is_not_used_again(replay):
     shots = (2.5, picture(BOWL)), (1.5, picture(TOY))
     messages = replay(shots, (0.8, "bring me this"), (2.0, THIS))

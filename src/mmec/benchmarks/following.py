@@ -4,7 +4,7 @@ import json
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -54,15 +54,12 @@ def chosen(cases: Sequence[Case], count: int) -> list[Case]:
 
 def following(pipeline: Pipeline, cases: Sequence[Case]) -> Iterator[Row]:
     """Bags must come from `mmec simulate --motion`. A still camera is the same bag, cut short."""
-    preset = pipeline.preset
-    pipeline.preset = replace(preset, dialog=replace(preset.dialog, learn=False))
     counts: Counter[str] = Counter()
     for number, case in enumerate(cases):
         with TemporaryDirectory() as folder:
             warped = Path(folder) / "bag"
             trip = _warped(case, warped, number) if is_photo(case.path) else _simulated(case)
             counts += _tried(pipeline, case, trip)
-    pipeline.preset = preset
     yield Row("confirmed before the camera moved", counts["confirmed"], "cases")
     for what in "the same object published", "another box published", "said to have gone":
         yield Row(f"  {what}", counts[what], "cases")

@@ -11,10 +11,12 @@ from mmec.benchmarks import following, live_clips, sizes, soak, speed_core, spee
 from mmec.benchmarks.speed import Row, demo_case, key_image, spread
 from mmec.benchmarks.speed_baselines import Stock
 from mmec.cli import options
+from mmec.dialog.settings import DialogSettings
 from mmec.errors import SettingError, unknown_name
 from mmec.evaluation.cases import Case, load_cases
 from mmec.media.sources import save_picture
 from mmec.pipeline.pipeline import Pipeline
+from mmec.pipeline.presets import Preset
 
 _SPEED = ("tracking", "photo", "recording", "graph")
 _SUITES = (*_SPEED, "parity", "sizes", "bags", "clips", "following", "soak")
@@ -55,6 +57,8 @@ def run(args: Namespace) -> int:
 
 def _measure(args: Namespace, cases: list[Case]) -> Iterator[Row]:
     pipeline, stock, count = Pipeline(runtime=options.runtime(args)), cache(Stock), args.count or 8
+    # One case must teach the next nothing.
+    forgetful = Pipeline(Preset(dialog=DialogSettings(learn=False)), options.runtime(args))
     suites = {
         "tracking": lambda: speed_core.tracking(pipeline, spread(cases, False, count)),
         "photo": lambda: speed_core.photos(pipeline, spread(cases, True, count), stock()),
@@ -63,8 +67,8 @@ def _measure(args: Namespace, cases: list[Case]) -> Iterator[Row]:
         "parity": lambda: speed_core.parity(pipeline, [case for case in cases if case.target]),
         "sizes": lambda: sizes.pixels_and_views(options.runtime(args)),
         "bags": lambda: sizes.bags(args.count or 60, options.runtime(args)),
-        "clips": lambda: live_clips.clips(spread(cases, False, count), args.device),
-        "following": lambda: following.following(pipeline, following.chosen(cases, count)),
+        "clips": lambda: live_clips.clips(forgetful, spread(cases, False, count), args.device),
+        "following": lambda: following.following(forgetful, following.chosen(cases, count)),
         "soak": lambda: soak.soak(args.count or 500, args.device),
     }
     for name in args.suites or _SPEED:

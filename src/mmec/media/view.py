@@ -1,7 +1,7 @@
 """A frame, prepared for comparison with others. Each part is computed when it is first needed."""
 
 import math
-from functools import cached_property
+from functools import cached_property, reduce
 
 import cv2
 import numpy as np
@@ -42,7 +42,7 @@ class View:
         return np.reshape([each.pt for each in corners], (-1, 2)) / self.grey_scale, descriptors
 
     def differs(self, thumbnail: Array) -> bool:
-        return bool(np.count_nonzero(differing(self.thumbnail, thumbnail)) >= _CHANGED_CELLS)
+        return differ(self.thumbnail, thumbnail)
 
     def patch(self, to_pixels: Array, size: tuple[int, int]) -> Image:
         """The picture on a grid of `size`, which the 2 by 3 matrix `to_pixels` lays on it."""
@@ -62,6 +62,10 @@ class View:
 
 def differing(first: Image, second: Image, levels: int = _CHANGED_LEVELS) -> Array:
     """Where two small pictures differ by more than a camera's noise."""
-    blue, green, red = cv2.split(cv2.absdiff(first, second))
-    changed: Array = cv2.max(cv2.max(blue, green), red) > levels
+    apart = cv2.absdiff(first, second)
+    changed: Array = reduce(cv2.max, cv2.split(apart)) > levels
     return changed
+
+
+def differ(first: Image, second: Image) -> bool:
+    return bool(np.count_nonzero(differing(first, second)) >= _CHANGED_CELLS)

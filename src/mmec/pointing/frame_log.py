@@ -6,6 +6,7 @@ from mmec.media.stream import Frame
 from mmec.media.view import View
 from mmec.pointing.gesture import Gesture
 from mmec.pointing.hold import Hold
+from mmec.pointing.tracker import HAND_PERIOD_S
 
 KEPT_S = 60.0
 _MAX_PIXELS, _LEAST_FRAMES = 12_000_000, 6
@@ -28,6 +29,11 @@ class FrameLog:
     def add(self, view: View, hold: Hold | None) -> bool:
         """True if the frame shows something else than the last one that did."""
         frame = view.frame
+        self.hold_id = hold.id if hold else 0
+        if hold and frame.stamp_s in hold.gestures:
+            self._add_to_hold(frame, hold)
+        if self._frames and 0 <= frame.stamp_s - self._frames[-1].stamp_s < HAND_PERIOD_S:
+            return False  # The tracker has not looked at it either.
         last = self._changed
         changed = not last or last.frame.size != frame.size or view.differs(last.thumbnail)
         with self._lock:
@@ -36,9 +42,6 @@ class FrameLog:
                 frames.pop()
             self._changed = view if changed else self._changed
             self._frames = _thinned([*frames, frame])
-            self.hold_id = hold.id if hold else 0
-            if hold and frame.stamp_s in hold.gestures:
-                self._add_to_hold(frame, hold)
         return changed
 
     def newest(self) -> Frame | None:

@@ -4,10 +4,10 @@ import math
 from itertools import count
 
 import cv2
-import numpy as np
 
-from mmec.geometry import Array, Image
+from mmec.geometry import Array
 from mmec.media.stream import Frame
+from mmec.media.view import View, differ
 from mmec.pointing.arms import Arm, Sighting, arms
 from mmec.pointing.gesture import Gesture
 from mmec.pointing.rays import gestures
@@ -15,13 +15,11 @@ from mmec.pointing.search import Search, closer_windows, distinct
 from mmec.pointing.settings import PointingSettings
 from mmec.pointing.window import Pyramid
 
-_HAND_PERIOD_S = 0.06
+HAND_PERIOD_S = 0.06
 _BODY_PERIOD_S = 0.12
 _RAISED_M = 0.16  # A wrist nearer to the hip than this is at rest, and its hand not worth finding.
 _SETTLE_S = 0.25
 _THOROUGH_PERIOD_S = 2.0
-_THUMBNAIL = (160, 120)
-_CHANGED_LEVELS, _CHANGED_CELLS = 12, 4
 
 
 class Tracker:
@@ -46,17 +44,17 @@ class Tracker:
         self._searched = False
         self._moved_s = self._read_s = self._bodies_s = self._thorough_s = -math.inf
 
-    def update(self, frame: Frame) -> list[Gesture]:
-        """The frame's gestures, the likeliest first."""
+    def update(self, frame: Frame, view: View | None = None) -> list[Gesture]:
+        """The frame's gestures, the likeliest first. Its `view` saves work, if there is one."""
         now = frame.stamp_s
         if frame.size != self._size or now < self._read_s:
             self.reset()
-        if 0 <= now - self._read_s < _HAND_PERIOD_S:
+        if 0 <= now - self._read_s < HAND_PERIOD_S:
             return self._gestures
         self._read_s = now
-        thumbnail = _thumbnail(frame.image)
+        thumbnail = cv2.cvtColor((view or View(frame)).thumbnail, cv2.COLOR_BGR2GRAY)
         first = self._thumbnail is None
-        if self._thumbnail is None or _differ(thumbnail, self._thumbnail):
+        if self._thumbnail is None or differ(thumbnail, self._thumbnail):
             self._thumbnail, self._size, self._moved_s = thumbnail, frame.size, now
         settled = now - self._moved_s > _SETTLE_S and self._thorough_s < self._moved_s
         if first or (settled and now - self._thorough_s > _THOROUGH_PERIOD_S):
@@ -108,12 +106,3 @@ class Tracker:
 
 def _rests(arm: Arm) -> bool:
     return bool(arm.limb and arm.limb.metres_from_hip() < _RAISED_M)
-
-
-def _thumbnail(image: Image) -> Array:
-    doubled = cv2.resize(image, np.multiply(_THUMBNAIL, 2).tolist(), interpolation=cv2.INTER_LINEAR)
-    return cv2.cvtColor(cv2.pyrDown(doubled), cv2.COLOR_BGR2GRAY)
-
-
-def _differ(first: Array, second: Array) -> bool:
-    return np.count_nonzero(cv2.absdiff(first, second) > _CHANGED_LEVELS) >= _CHANGED_CELLS

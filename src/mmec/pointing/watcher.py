@@ -25,7 +25,7 @@ class Watcher:
 
     def update(self, view: View) -> tuple[list[Gesture], Hold | None]:
         """The frame's gestures, the likeliest first, and the hold that is under way."""
-        gestures = self._tracker.update(view.frame)
+        gestures = self._tracker.update(view.frame, view)
         watched = self._holds.watching
         slipped = watched and all(each.hands_apart(watched) > _SLIPPED_HANDS for each in gestures)
         if gestures is not self._gestures and watched and slipped and self._view:

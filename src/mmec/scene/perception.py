@@ -60,16 +60,14 @@ class Perception:
 
     def shown(self, frame: Frame, ids: Sequence[int] | None = None) -> list[Region]:
         """Of these objects, or of those that a survey found, the ones that the frame shows."""
-        return self.scene.shown(frame, lambda o: o.surveyed if ids is None else o.region.id in ids)
-
-    def is_surveyed(self, frame: Frame) -> bool:
-        changed = self._changes(frame, self.shown(frame))
-        return changed is not None and not changed.any()
+        if ids is None:
+            return self.scene.shown(frame, lambda each: each.surveyed)
+        return self.scene.shown(frame, lambda each: each.region.id in ids, thorough=True)
 
     def survey(self, frame: Frame) -> list[Region]:
         """All objects in the frame. They are looked for only where it shows something new."""
         with self._surveying:
-            known = self.shown(frame)
+            known = self.scene.shown(frame, lambda each: each.surveyed, thorough=True)
             changed = self._changes(frame, known)
             if changed is None or changed.any():
                 found = self._new(frame, changed, self._surveyor)

@@ -69,7 +69,7 @@ class Scene:
             self._motions.cache_clear()
             for each in objects:
                 if each.presence is Presence.SEEN or each.view in due:
-                    each.follow(view, self._motions)
+                    self._follow(each, view)
             self._newest = self._newest if behind_only else view
             self._forget()
 
@@ -98,18 +98,28 @@ class Scene:
             return adopted
 
     def shown(
-        self, frame: Frame, wanted: Callable[[SceneObject], bool] = lambda _: True
+        self,
+        frame: Frame,
+        wanted: Callable[[SceneObject], bool] = lambda _: True,
+        thorough: bool = False,
     ) -> list[Region]:
-        """The known objects in any frame, by their ids."""
+        """The known objects in any frame, by their ids.
+
+        Of the lost ones, only those lost nearest in time are looked for, unless `thorough`.
+        """
         with self._lock:
             view = self.view(frame)
             objects = [each for _, each in sorted(self._objects.items()) if wanted(each)]
+            earlier = list(dict.fromkeys(each.view for each in objects if each.presence))
+            earlier.sort(key=lambda each: abs(each.frame.stamp_s - frame.stamp_s))
+            skipped = [] if thorough else earlier[_EARLIER_VIEWS:]
+            objects = [each for each in objects if not (each.presence and each.view in skipped)]
             if view is not self._newest:
                 return [region for each in objects if (region := each.within(view, self._motions))]
             for each in objects:
                 if each.presence is Presence.SEEN or each.checked_s != frame.stamp_s:
-                    each.follow(view, self._motions)
-            return [each.region for each in objects if each.view is view]
+                    self._follow(each, view)
+            return [each.region for each in objects if each.view is view and wanted(each)]
 
     def locate(self, frame: Frame, ids: Sequence[int]) -> Located:
         """These objects and the listed ones, in the newest frame.
@@ -120,8 +130,9 @@ class Scene:
             self.follow(frame)
             asked = [self._use(number) for number in ids if number in self._objects]
             first = self._objects.get(ids[0]) if ids else None
-            if first:
-                first.follow(self.view(frame), self._motions)
+            for each in asked:
+                if each is first or each.checked_s != frame.stamp_s:
+                    self._follow(each, self.view(frame))
             presence = first.presence if first else Presence.MISSING if ids else Presence.SEEN
             if first and presence is Presence.OUT_OF_VIEW:
                 frame = first.view.frame
@@ -148,6 +159,16 @@ class Scene:
         with self._lock:
             if entry := self._objects.get(region.id):
                 entry.region = replace(entry.region, feature=region.feature)
+
+    def _follow(self, entry: SceneObject, view: View) -> None:
+        """One that was found anew while it was lost is known twice. Its first id stays listed."""
+        lost = entry.presence is not Presence.SEEN
+        entry.follow(view, self._motions)
+        for other in self._objects.values() if lost and not entry.presence else ():
+            newer = other.region.id > entry.region.id and not other.presence
+            if newer and other.region.box.iou(entry.region.box) > SAME_OBJECT_IOU:
+                entry.listed |= other.listed
+                other.listed = False
 
     def _update(self, entry: SceneObject, view: View, region: Region, surveyed: bool) -> None:
         old = entry.region
