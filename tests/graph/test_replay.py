@@ -23,6 +23,7 @@ import os, sys, time, cv2, numpy
 class Capture:
     def __init__(self, *_): pass
     def set(self, *_): pass
+    def get(self, *_): return 1000 * time.monotonic()
     def release(self): pass
     def grab(self): time.sleep(0.03); return os.path.exists(sys.argv[1])
     def retrieve(self): return True, numpy.zeros((48, 64, 3), "uint8")

@@ -12,6 +12,7 @@ from typing import Any
 from mmec.errors import InputError
 from mmec.graph.params_file import offline_params
 from mmec.jsonl import Model, read_lines
+from mmec.media.settings import EDGES
 from mmec.pipeline.presets import PRESETS, Preset
 from mmec.runtime.settings import DEVICES, RuntimeSettings
 
@@ -28,6 +29,8 @@ def add_settings(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--preset", choices=PRESETS, default="default", help="`paper` is the paper's pointing")
     add("--params", type=Path, metavar="FILE", help="a parameter file, as for `params_file`")
+    add("--depth-topic", metavar="TOPIC", help="a bag's depth, if several fit; or `none`")
+    add("--image-up", choices=EDGES, help="the image's edge that is up; default: tf, or posture")
     add_device(parser)
 
 
@@ -35,6 +38,10 @@ def settings(args: Namespace) -> tuple[Preset, RuntimeSettings]:
     """The preset, with the file's values over it."""
     params, preset = offline_params(args.params), PRESETS[args.preset]
     stages = {each.name: params.over(getattr(preset, each.name)) for each in fields(preset)}
+    if args.depth_topic:
+        stages["source"] = replace(stages["source"], bag_depth_topic=args.depth_topic)
+    if args.image_up:
+        stages["camera"] = replace(stages["camera"], image_up=args.image_up)
     from_file = params.over(RuntimeSettings(), "regions")
     return Preset(**stages), from_file if args.device == "auto" else replace(
         from_file, device=args.device

@@ -11,8 +11,7 @@ import pi_heif
 import PIL.Image
 
 from mmec.errors import InputError
-from mmec.geometry import Array, Image, Intrinsics
-from mmec.media.camera_info import decode_camera
+from mmec.geometry import Array, Image
 from mmec.media.rvl import decode_rvl
 
 MAX_PIXELS = 64_000_000
@@ -113,11 +112,6 @@ def _unpacked_depth(message: Any) -> Array:
     scale, offset = data[4:start].view("<f4")
     with np.errstate(all="ignore"):
         return np.where(values > 0, scale / (values - offset), np.float32(0))
-
-
-def decode_intrinsics(message: Any) -> Intrinsics | None:
-    """The camera in a `CameraInfo`; None if it is not calibrated."""
-    return decode_camera(message, (message.width, message.height))[0] if message.k[0] else None
 
 
 def decode_picture(data: Any, flags: int = cv2.IMREAD_COLOR) -> Image:

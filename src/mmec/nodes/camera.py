@@ -63,7 +63,8 @@ class CameraNode(Node):
         self._utterance = self.create_publisher(String, "utterance", 10)
         self._lines: deque[String | Reference] = deque()
         self._dialog = DialogState()
-        self._awaited = 0
+        self._awaited, self._asked = 0, False
+        self.create_subscription(String, "speech", self._on_speech, 10)
         self.create_subscription(DialogState, "dialog/state", self._on_state, LATCHED)
         self.create_timer(0.05, self._speak, clock=STEADY)
         threading.Thread(target=self._play, daemon=True).start()
@@ -136,15 +137,20 @@ class CameraNode(Node):
     def _on_state(self, state: DialogState) -> None:
         self._dialog = state
 
+    def _on_speech(self, _: String) -> None:
+        self._asked = True
+
     def _speak(self) -> None:
         """A recorded line waits until the robot has dealt with the last, so that an answer comes
         after its question however slow the machine is."""
         dialog = self._dialog
-        attentive = dialog.state in (DialogState.LISTENING, DialogState.CONFIRMING)
+        attentive = dialog.state in (DialogState.LISTENING, DialogState.CONFIRMING) or (
+            dialog.state == DialogState.AWAITING_POINTING and self._asked
+        )
         if self._lines and attentive and not dialog.busy and dialog.heard >= self._awaited:
             line = self._lines.popleft()
             if isinstance(line, String):
-                self._awaited = dialog.heard + 1
+                self._awaited, self._asked = dialog.heard + 1, False
             (self._utterance if isinstance(line, String) else self._choice).publish(line)
 
     def _now_s(self) -> float:

@@ -12,9 +12,10 @@ from mmec.nodes.adapters.people_watch import PeopleWatch
 from mmec.nodes.common.base import OF_A_HOLD, ModelNode, run
 from mmec.nodes.common.camera_input import CameraInput
 from mmec.nodes.common.convert import frame_header
-from mmec.nodes.common.domain_messages import gesture_message, sample_message
+from mmec.nodes.common.domain_messages import gesture_message, own_gesture, sample_message
 from mmec.nodes.common.parameters import declare
 from mmec.pointing.hold import Hold
+from mmec.pointing.posture import Posture, explained
 from mmec.pointing.sampling import LiveSampler, Strategy
 from mmec.pointing.settings import PointingSettings
 from mmec.pointing.tracker import Tracker
@@ -39,6 +40,7 @@ class PointingNode(ModelNode):
         tracker = Tracker(self._settings, threads=1)
         # Ids start from the clock, so that they stay unique if the node is restarted.
         watcher = Watcher(tracker, self._settings, count(time.time_ns()))
+        self._posture = Posture(tracker.bodies)
         self._sampler = LiveSampler(Strategy(self._settings.strategy))
         self._pointing = self.create_publisher(Pointing, "pointing", 30)
         self._watcher = watcher
@@ -54,17 +56,29 @@ class PointingNode(ModelNode):
             if not self._watcher or self._people.check(frame):
                 self._frames.away = True
                 return
+            frame = self._upright(frame)
             view = View(frame)
             gestures, hold = self._watcher.update(view)
             self._frames.see(view, hold)
             message = Pointing(header=frame_header(frame))
-            message.gesture = [gesture_message(gesture) for gesture in gestures[:1]]
+            message.gesture = [
+                gesture_message(own_gesture(each, frame.mount)) for each in gestures[:1]
+            ]
             if hold:
                 message.hold_id, message.hold_score = hold.id, hold.score
                 message.hold_duration = hold.duration_s
             self._pointing.publish(message)
             if sample := self._sampler.update(frame, hold):
                 self._publish_sample(*sample)
+
+    def _upright(self, frame: Frame) -> Frame:
+        before = self._posture.turns
+        self._posture.update(frame)
+        if (turns := self._posture.turns) == before:
+            return frame
+        self.get_logger().warning(explained(turns))
+        self._camera.turns.announce(turns)
+        return frame.turned(turns)
 
     def _publish_sample(self, hold: Hold, frame: Frame) -> None:
         message = sample_message(frame, hold.gesture_at(frame.stamp_s))

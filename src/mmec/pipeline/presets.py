@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from mmec.correction.settings import CorrectionSettings
 from mmec.dialog.settings import DialogSettings
+from mmec.media.settings import InputSettings, SourceSettings
 from mmec.pointing.settings import PointingSettings
 from mmec.reference.settings import ReferenceSettings
 from mmec.regions.settings import RegionSettings
@@ -18,6 +19,8 @@ class Preset:
     dialog: DialogSettings = field(default_factory=DialogSettings)
     reference: ReferenceSettings = field(default_factory=ReferenceSettings)
     results: ResultSettings = field(default_factory=ResultSettings)
+    source: SourceSettings = field(default_factory=SourceSettings)
+    camera: InputSettings = field(default_factory=InputSettings)
 
 
 PRESETS = {

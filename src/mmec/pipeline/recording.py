@@ -1,5 +1,6 @@
 """A photo, video or bag, tracked once: its words and its holds. Frames are read again as needed."""
 
+import logging
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -18,11 +19,13 @@ from mmec.pointing.cues import POINTING
 from mmec.pointing.frame_log import DEPTH_S
 from mmec.pointing.gesture import Gesture
 from mmec.pointing.hold import Hold
+from mmec.pointing.posture import Posture, explained
 from mmec.pointing.sampling import Strategy, sample_stamps
 from mmec.pointing.watcher import Watcher
 from mmec.regions.region import Region
 from mmec.voice.track import has_track, transcribe_file
 
+_log = logging.getLogger("mmec")
 _FOLLOW_HZ = 5
 _KEPT_FRAMES = 8
 _HOLD_FRAMES = 5
@@ -68,19 +71,23 @@ class Recording:
     def __init__(
         self, models: Models, path: Path, excerpt: Excerpt, listen: bool = False, stride: int = 10
     ) -> None:
-        self._models, self.path, self._excerpt, self._stride = models, path, excerpt, stride
+        self._models, self.path, self._stride = models, path, stride
+        source = models.preset.source
+        self._excerpt = replace(
+            excerpt,
+            image_topic=excerpt.image_topic or source.bag_image_topic,
+            depth_topic=excerpt.depth_topic or source.bag_depth_topic,
+            turns=models.preset.camera.turns if excerpt.turns is None else excerpt.turns,
+        )
         heard = transcribe_file(path, models.runtime) if listen and has_track(path) else []
-        self.utterances = [
-            each for each in heard if excerpt.start_s <= each.stamp_s <= excerpt.end_s
-        ]
-        self.choices: list[RobotChoice] = []
-        self.holds: list[PastHold] = []
-        self.pointing = False
-        self.stamps: list[float] = []
+        self._heard = [each for each in heard if excerpt.start_s <= each.stamp_s <= excerpt.end_s]
         self._frames: dict[float, tuple[Frame, TransformTree]] = {}
         self._pointed: dict[tuple[int, float], Pointed] = {}
         began = perf_counter()
-        self._track()
+        if turns := self._track():
+            _log.warning("%s: %s", path, explained(turns))
+            self._excerpt = replace(self._excerpt, turns=turns)
+            self._track()
         self.tracking_s = perf_counter() - began
 
     @property
@@ -145,9 +152,16 @@ class Recording:
             if isinstance(event, Frame):
                 yield event
 
-    def _track(self) -> None:
+    def _track(self) -> int:
+        """Gives up once people are seen to be sideways, with the turns that stand them upright."""
+        self.utterances = list(self._heard)
+        self.choices: list[RobotChoice] = []
+        self.holds: list[PastHold] = []
+        self.pointing = False
+        self.stamps: list[float] = []
+        posture, photo = Posture(self._models.tracker.bodies), is_photo(self.path)
         settings = self._models.preset.pointing
-        settings = replace(settings, hold_s=0.0) if is_photo(self.path) else settings
+        settings = replace(settings, hold_s=0.0) if photo else settings
         watcher = Watcher(self._models.tracker, settings, count(1))
         current: Hold | None = None
         tree = TransformTree()
@@ -157,6 +171,9 @@ class Recording:
             elif isinstance(event, RobotChoice):
                 self.choices.append(event)
             else:
+                posture.update(event)
+                if posture.turns and (photo or posture.is_final):
+                    break
                 self.stamps.append(event.stamp_s)
                 self._frames = {event.stamp_s: (event, tree)}
                 hold = watcher.update(View(event))[1]
@@ -168,6 +185,7 @@ class Recording:
             self._keep(current, unfinished=current.end_s == self.stamps[-1])
         self.stamps.sort()
         self.utterances.sort(key=lambda each: each.stamp_s)
+        return posture.turns
 
     def _keep(self, hold: Hold, unfinished: bool) -> None:
         """Only the gestures that can be asked for stay, so that memory does not grow with a bag."""

@@ -6,6 +6,7 @@ from collections import Counter
 import numpy as np
 
 from mmec.geometry import Array, Image
+from mmec.media.settings import EDGES
 from mmec.media.stream import Frame
 from mmec.pointing.bodies import BodyFinder
 from mmec.pointing.window import Pyramid, Window
@@ -69,6 +70,13 @@ class Posture:
             self._asked_s, self._period_s = frame.stamp_s, _SEARCH_S if more is None else _VOTE_S
             if more is not None:
                 self._votes[(frame.turns + more) % 4] += 1
+
+
+def explained(turns: int) -> str:
+    return (
+        f"Going by a person's posture, the image's {EDGES[turns]} edge is up. If that is wrong, as "
+        "when somebody lies down, set 'image_up'."
+    )
 
 
 def _turns(up: Array) -> int | None:

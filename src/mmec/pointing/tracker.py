@@ -32,6 +32,7 @@ class Tracker:
 
     def __init__(self, settings: PointingSettings, threads: int) -> None:
         self._search = Search(settings.landmark_models, threads)
+        self.bodies = self._search.bodies
         self._finger_only = settings.finger_only
         self.reset()
 

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import Any
 
 from rclpy.node import Node
-from std_msgs.msg import Header
 
 from mmec.errors import InputError
 from mmec.media.assembly import Assembler
@@ -17,7 +16,6 @@ from mmec.media.topics import NO_DEPTH, CameraTopics, find_topics
 from mmec.media.transforms import TransformTree
 from mmec.nodes.common.any_topic import AnyTopic, published_types
 from mmec.nodes.common.base import STEADY, NewestWorker
-from mmec.nodes.common.convert import frame_header
 from mmec.nodes.common.health import health
 from mmec.nodes.common.parameters import declare
 from mmec.nodes.common.tf_input import transforms
@@ -49,7 +47,6 @@ class CameraInput:
         topics = CameraTopics(node.resolve_topic_name(settings.image))
         tree = transforms(node) if depth else TransformTree()
         self._assembler = assembler = Assembler(topics, tree, self._report, settings.turns)
-        self.upright = assembler.upright
         self._image = AnyTopic(node, self._on_image)
         self._info = AnyTopic(node, lambda info: setattr(assembler, "info", info))
         self._depth = AnyTopic(node, assembler.add_depth)
@@ -61,10 +58,6 @@ class CameraInput:
     @property
     def topics(self) -> CameraTopics:
         return self._assembler.topics
-
-    def header_of(self, frame: Frame) -> Header:
-        """The header that the frame came with, exact to the nanosecond."""
-        return frame_header(frame)
 
     def _match(self) -> None:
         now_s = time.monotonic()
@@ -129,10 +122,10 @@ class CameraInput:
             assembler.depth_is_due(frame) or 0 < assembler.tf_lag_s(frame) < _TF_NEAR_S
         ):
             time.sleep(0.005)
-        self.upright.seen = self.turns.heard
+        assembler.upright.seen = self.turns.heard
         frame = assembler.complete(frame)
         if self._with_depth:
-            if self.upright.is_known:
+            if frame.up_is_known:
                 self.turns.announce(frame.turns)
             self._health.note("up", f"the image's {EDGES[frame.turns]} edge")
         self._on_frame(frame)

@@ -10,6 +10,7 @@ from sensor_msgs.msg import Image as ImageMessage
 
 from mmec import msg
 from mmec.geometry import Array
+from mmec.media.mount import Mount, turn_axes
 from mmec.media.stream import Frame
 from mmec.nodes.common.convert import (
     frame_from,
@@ -38,6 +39,19 @@ def gesture_message(gesture: Gesture) -> msg.Gesture:
         joints=array("f", gesture.joints.ravel()),
         limbs=array("f", gesture.limbs.ravel()),
     )
+
+
+def own_gesture(gesture: Gesture, mount: Mount) -> Gesture:
+    """In the pixels of the camera's own image."""
+    if not mount.turns:
+        return gesture
+    origin, turn = np.array(mount.own_pixel((0, 0))), turn_axes(mount.turns)[:2, :2]
+    joints, limbs = gesture.joints.copy(), gesture.limbs.copy()
+    for pixels in joints[:, :2], limbs[:, :2], limbs[:, 2:4]:
+        pixels[:] = pixels @ turn + origin
+    places = {name: getattr(gesture, name) @ turn + origin for name in ("tip", "person")}
+    rays = {name: getattr(gesture, name) @ turn for name in ("ray", "finger_ray", "eye_ray")}
+    return replace(gesture, joints=joints, limbs=limbs, **places, **rays)
 
 
 def gesture_of(message: msg.Gesture) -> Gesture:
