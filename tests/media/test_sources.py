@@ -165,3 +165,9 @@ def test_a_damaged_stretch_of_a_bag_costs_only_its_own_frames(tmp_path, caplog):
     assert set(kept) < set(stamps) and len(kept) > len(stamps) / 2
     assert (kept[0], kept[-1]) == (stamps[0], stamps[-1])
     assert sum("damaged part" in message for message in caplog.messages) == 1
+
+
+def test_depth_at_a_low_rate_is_no_cause_for_a_warning(tmp_path, caplog):
+    shutil.copy(MCAP, tmp_path)
+    seen = list(frames(tmp_path))
+    assert all(frame.depth is not None for frame in seen) and not caplog.messages

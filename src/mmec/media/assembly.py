@@ -26,7 +26,7 @@ _ALL_KEPT = 4  # Older depth than this many messages is thinned, to bound the me
 _THINNED_S = 0.2
 _TOGETHER_S = 0.04  # Unsynchronised sensors differ by up to a frame.
 _UNCHECKED_S = 0.1  # At most, where no picture shows what moved in between.
-_LATE_S = 0.3
+_LATE_S = 0.3  # With a smaller gap, a frame that has its own depth is never far.
 _MOVING_SHARE = 0.2  # With more of the picture changed, the camera itself has moved.
 _ALIGN = "Switch on the driver's aligned depth, or give the depth its camera_info and its tf."
 
@@ -83,7 +83,11 @@ class Assembler:
         if not self.topics.depth:
             return False
         unknown = not self._depths or (self.topics.depth_info and not self.depth_info)
-        return bool(unknown) or self._depths[-1].stamp_s < frame.header_ns / 1e9 - _TOGETHER_S / 2
+        # Later depth serves only once the picture of its moment has come too.
+        since_s = frame.header_ns / 1e9 - _TOGETHER_S / 2
+        return bool(unknown) or not any(
+            since_s <= each.stamp_s <= self._pictured_s for each in self._depths
+        )
 
     def depth_is_due(self, frame: Frame) -> bool:
         """Whether, at the depth's pace, its very next message is the one of this frame."""
@@ -127,6 +131,11 @@ class Assembler:
             self._report("depth", fault)
         return frame.turned(turns)
 
+    @property
+    def _pictured_s(self) -> float:
+        """Up to when depth can be checked against a picture."""
+        return self._thumbnails[-1].stamp_s + _TOGETHER_S if self._thumbnails else math.inf
+
     def _pose(self, frame: Frame) -> tuple[str, Array]:
         root = self._tree.root(frame.frame_id)
         return root, self._tree.lookup(root, frame.frame_id, frame.header_ns / 1e9)
@@ -152,6 +161,7 @@ class Assembler:
         stamp_s = frame.header_ns / 1e9
         if not (depths := self._depths):
             raise InputError(f"No depth has come on {self.topics.depth}.")
+        depths = tuple(each for each in depths if each.stamp_s <= self._pictured_s) or depths
         depth_s, message = min(reversed(depths), key=lambda each: abs(each.stamp_s - stamp_s))
         size = check_depth(message)
         transform = self._depth_to_colour(frame, header_of(message)[1], depth_s)
@@ -217,7 +227,7 @@ class Assembler:
             thumbnail(frame.image), [each.value() for each in before[-1:] + after[:1]]
         )
         if changed.mean() > _MOVING_SHARE:
-            raise InputError(f"{apart}, and the view has moved. {cure}")
+            changed[:], apart = 1, f"{apart}, and the view has moved"
         worrying = gap_s > _LATE_S and changed.mean() > 0.002
         return changed, f"{apart}, so what moves has no 3D point. {cure}" if worrying else ""
 

@@ -126,7 +126,7 @@ class _Reading:
         if self._is_wanted(now_s) and self._pace.admits(now_s):
             self._waiting.append(self._assembler.begin(picture, now_s))
             self._shown = True
-        elif now_s < self._excerpt.start_s:
+        elif not self._is_wanted(now_s):
             self._assembler.pass_over(picture)
         self._stamps_s[picture.header_ns] = now_s
         if now_s - self._stamps_s[oldest := next(iter(self._stamps_s))] > _MAX_AGE_S:
