@@ -12,14 +12,15 @@ from mmec.evaluation.cases import Case, load_cases
 from mmec.evaluation.key_frames import read_key_frames
 from mmec.fitting.eyes import Eyes, evidence
 from mmec.fitting.trials import Trial, figures, refitted
-from mmec.media.sources import frames
-from mmec.media.stream import Frame
+from mmec.media.sources import frames, is_photo, read
+from mmec.media.stream import Frame, Utterance
 from mmec.pointing.gesture import Gesture
 from mmec.pointing.settings import PointingSettings
 from mmec.regions.weights import Weights
 
 _PULL = 10.0  # Ten cases move the weights a little, and hundreds decide them.
 _STEADY_S, _STEADY_HANDS = 0.2, 0.4
+_WITH_WORDS_S = 1.0  # Gestures this near the words count as equally near.
 _FOLDS = 10
 
 
@@ -63,8 +64,10 @@ def _trial(case: Case, eyes: Eyes) -> Trial:
     return Trial(evidence(eyes.look(frame, gesture), frame, gesture), frame.mount.view_box(target))
 
 
-def _steady(case: Case, eyes: Eyes) -> Iterator[tuple[tuple[bool, bool, float], Frame, Gesture]]:
-    """Each frame's gesture, after its merit: it has come to rest, has depth, and scores high."""
+def _steady(case: Case, eyes: Eyes) -> Iterator[tuple[tuple[float, ...], Frame, Gesture]]:
+    """Each frame's gesture, after its merit: it has come to rest, goes with the correction's words,
+    has depth, and scores high. A bag may hold other gestures too, such as that of the command."""
+    spoken_s = _spoken_s(case)
     eyes.tracker.reset()
     anchor: tuple[float, Gesture] | None = None
     for frame in frames(case.path, replace(case.excerpt, with_depth=True)):
@@ -75,4 +78,15 @@ def _steady(case: Case, eyes: Eyes) -> Iterator[tuple[tuple[bool, bool, float], 
                 frame.stamp_s - anchor[0] >= _STEADY_S
                 and gesture.score >= PointingSettings.min_score
             )
-            yield (held, held and frame.depth is not None, gesture.score), frame, gesture
+            apart = 0 if spoken_s is None else abs(frame.stamp_s - spoken_s) // _WITH_WORDS_S
+            yield (held, -apart, held and frame.depth is not None, gesture.score), frame, gesture
+
+
+def _spoken_s(case: Case) -> float | None:
+    """When the correction was said, if the recording holds it."""
+    if is_photo(case.path):
+        return None
+    for event in read(case.path, replace(case.excerpt, rate_hz=0.1)):
+        if isinstance(event, Utterance) and event.text.strip() == case.line.u2:
+            return event.stamp_s if event.spoken_s is None else event.spoken_s
+    return None
