@@ -208,8 +208,12 @@ def test_a_command_marks_its_object_and_an_older_commands_reasoning_goes(robot, 
     reason(robot, "point at the mug", "mug")
     eventually(lambda: drawn(browser, "marked") == [MUG])
     browser.shows("#steps", "mug")
+    found.objects[0].id, found.header.stamp = 99, time_message(time.time())  # Not yet on `objects`.
+    found.roi = roi_message(Box(5, 5, 50, 60))
+    robot.graph.publish("reference", found)
+    eventually(lambda: browser.each("#overlay rect.marked", "e.width.baseVal.value") == [45])
     robot.say("command", "go home")
-    eventually(lambda: not drawn(browser, "marked") and not browser.text("#steps"))
+    eventually(lambda: not browser.each("#overlay .marked") and not browser.text("#steps"))
     reason(robot, "no, the red one", "red")
     browser.shows("#steps", "red")
     reason(robot, "point at the mug", "mug")  # It comes late.

@@ -161,15 +161,18 @@ class ConsoleNode(Node):
         if not frame:
             return None
         scene = None if "regions" in self._reports.stopped() else self._last("scene")
-        marked, roi = [], None
+        marked, roi, seen_s = [], None, 0.0
         chosen = self._last("chosen", _CHOSEN_S)
         if dialog.state == dialog.CONFIRMING:
-            marked, roi = [dialog.object_id], dialog.roi
+            marked, roi, seen_s = [dialog.object_id], dialog.roi, seconds(dialog.picture_stamp)
         elif dialog.state == dialog.LISTENING and chosen and self._is_newest(chosen.command):
             marked, roi = [each.id for each in chosen.objects], chosen.roi
+            seen_s = seconds(chosen.header.stamp)
         watching, mount = not laser or laser.watching, frame.mount
-        # A node of the user's own may give a box that is none of the scene's objects.
-        outside = roi and roi.width and not any(marked) and watching
+        # A box is drawn where the scene has not caught up with it, or where it is no object's.
+        listed = scene and any(each.id in marked for each in scene.objects)
+        ahead = not (scene and any(marked)) or seconds(scene.header.stamp) < seen_s
+        outside = roi and roi.width and ahead and not listed and watching
         return {
             "size": frame.size,
             "ray": ray_json(self._last("pointing", _GESTURE_S), mount) if watching else None,
