@@ -15,14 +15,19 @@ from mmec.benchmarks.speed import Row, demo_case, key_image
 from mmec.benchmarks.speed_graph import memory_mb
 from mmec.msg import DialogState
 from mmec.nodes.adapters.graph_client import GraphClient, observed, private_graph
+from mmec.nodes.common.convert import image_message, seconds
 from mmec.testing.scripted_person import CORRECTION, ScriptedPerson
+from mmec.testing.warps import moved_box, swayed
 
 _KILL_SHARE = 0.03
 _RECOVERY_S = 60.0
 
 
 def soak(count: int, device: str) -> Iterator[Row]:
-    """The person keeps pointing. A kill comes before the correction, or during its question."""
+    """The person keeps pointing, and the camera turns to and fro.
+
+    A kill comes before the correction, or during its question.
+    """
     case, random = demo_case(), Random(0)
     assert case.target
     tally: Counter[str] = Counter()
@@ -30,7 +35,10 @@ def soak(count: int, device: str) -> Iterator[Row]:
     began_s = time.monotonic()
     with observed(private_graph({"source": "topic", "device": device})) as observer:
         observer.record(DiagnosticArray, "/diagnostics")
-        person = ScriptedPerson(observer, key_image(case))
+        person = ScriptedPerson(observer, image := key_image(case))
+        person.pack = lambda header, _: image_message(
+            header, swayed(image, seconds(header.stamp))[0]
+        )
         with person.camera():
             observer.wait_until_listening()
             for number in trange(count, disable=None):
@@ -43,7 +51,9 @@ def soak(count: int, device: str) -> Iterator[Row]:
                         person.wait_for_question()
                     elif kill:
                         recoveries_s.append(_kill_one(observer, random))
-                person.answer(case.target)
+                person.answer(
+                    moved_box(case.target, swayed(image, seconds(observer.state.picture_stamp))[1])
+                )
                 published = len(observer.messages("correction"))
                 commands = [message.data for message in observer.messages("command")]
                 told = CORRECTION in commands or any(

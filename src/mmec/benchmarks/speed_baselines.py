@@ -8,14 +8,23 @@ from typing import Any
 
 import cv2
 import torch
-from transformers import Sam2Model, SiglipVisionModel, T5ForConditionalGeneration
+from transformers import (
+    OwlViTForObjectDetection,
+    OwlViTProcessor,
+    Sam2Model,
+    SiglipVisionModel,
+    T5ForConditionalGeneration,
+)
 from transformers.utils import logging
 
-from mmec.geometry import Image
+from mmec.geometry import Box, Image
 from mmec.pipeline.presets import PRESETS
 from mmec.runtime.hub import model_folder
 
+_OWL_THRESHOLD = 0.1  # That of its model card.
 _POINTS, _CROPS, _PROMPT_TOKENS, _NEW_TOKENS = 16, 8, 40, 6
+logging.set_verbosity_error()
+logging.disable_progress_bar()
 
 
 def mediapipe_s(images: Sequence[Image]) -> float | None:
@@ -32,12 +41,30 @@ def mediapipe_s(images: Sequence[Image]) -> float | None:
         return (time.process_time() - began_s) / len(images)
 
 
-class Stock:
-    """The same pretrained models as mmec's. Their time does not depend on what they are shown."""
+class StockOwl:
+    """The quickest way to find a name in a picture without mmec."""
 
     def __init__(self) -> None:
-        logging.set_verbosity_error()
-        logging.disable_progress_bar()
+        folder = model_folder(PRESETS["default"].regions.owl_model)
+        self._processor: Any = OwlViTProcessor.from_pretrained(folder)
+        self._model = OwlViTForObjectDetection.from_pretrained(folder)
+
+    @torch.inference_mode()
+    def find(self, image: Image, name: str) -> Box | None:
+        rgb = cv2.cvtColor(image, cv2.COLOR_BGR2RGB)
+        inputs = self._processor(text=[[f"a photo of a {name}"]], images=rgb, return_tensors="pt")
+        [found] = self._processor.post_process_grounded_object_detection(
+            self._model(**inputs), _OWL_THRESHOLD, [image.shape[:2]]
+        )
+        scores = found["scores"]
+        return Box(*found["boxes"][scores.argmax()].tolist()) if len(scores) else None
+
+
+class Stock:
+    """The first paper's steps with stock models. It finds no hands, and its time does not depend
+    on what it is shown."""
+
+    def __init__(self) -> None:
         preset = PRESETS["default"]
         self._sam = Sam2Model.from_pretrained(model_folder(preset.regions.sam_model))
         self._siglip = SiglipVisionModel.from_pretrained(model_folder(preset.regions.feature_model))

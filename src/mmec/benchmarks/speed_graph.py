@@ -9,7 +9,7 @@ import numpy as np
 import psutil
 
 from mmec.benchmarks.speed import Row, demo_case, noisy, spread, typical, vga_frames
-from mmec.benchmarks.speed_baselines import Stock, mediapipe_s
+from mmec.benchmarks.speed_baselines import Stock, StockOwl, mediapipe_s
 from mmec.errors import MmecError
 from mmec.evaluation.cases import Case
 from mmec.geometry import Image
@@ -19,18 +19,22 @@ from mmec.nodes.adapters.graph_client import GraphClient, observed, private_grap
 from mmec.nodes.common.convert import seconds
 from mmec.pointing.settings import PointingSettings
 from mmec.testing.scripted_person import CORRECTION, ScriptedPerson
+from mmec.testing.warps import SWAY_S, swayed
 
 _RATE_HZ = 30
 _WATCH_S = 6.0
-_HOLD_S = 1.5
+_HOLD_S = 0.5
 _ROUNDS = 20
 _NAMES = ("forky", "the blue mug", "Woody", "my charger", "the thingy", "Kiki")
 
 
-def live(cases: Sequence[Case], stock: Stock, device: str) -> Iterator[Row]:
+def live(cases: Sequence[Case], stock: Stock, owl: StockOwl, device: str) -> Iterator[Row]:
     photos = spread(cases, True, _ROUNDS)
     resting = next(frames(demo_case().path)).image
-    stock_ms = 1e3 * typical([stock.correct]), 1e3 * typical([stock.understand] * 5)
+    stock_ms = (
+        1e3 * typical([lambda: owl.find(resting, "mug")] * 3),
+        1e3 * typical([stock.understand] * 5),
+    )
     began_s = time.monotonic()
     with observed(private_graph({"source": "topic", "device": device})) as observer:
         observer.wait_until_listening()
@@ -42,6 +46,11 @@ def live(cases: Sequence[Case], stock: Stock, device: str) -> Iterator[Row]:
             "person at rest": resting,
         }.items():
             yield _cpu(person, scene, noisy(image))
+        swaying = [swayed(resting, step / _RATE_HZ)[0] for step in range(round(SWAY_S * _RATE_HZ))]
+        with person.camera(_RATE_HZ):
+            person.say("bring me the mug")  # So that there are objects to follow.
+            observer.spin(30, lambda: not observer.state.searching)
+        yield _cpu(person, "a turning robot with a person in view", swaying)
         with person.camera(_RATE_HZ):
             yield from _latencies(person, noisy(resting), photos, *stock_ms)
         yield Row("the graph's memory (PSS)", memory_mb(observer), "MB")

@@ -11,6 +11,8 @@ from mmec.geometry import Array, Box, Image, Intrinsics
 from mmec.media.bag_writer import open_bag
 from mmec.media.stream import RobotChoice, Utterance
 
+SWAY_S, _SWAY_DEG = 6.0, 8.0
+
 
 def turn_and_approach(camera: Intrinsics, turn_deg: float, zoom: float = 1.0) -> Array:
     """The homography for a turn to the left, and a drive towards a scene that is flat."""
@@ -19,6 +21,14 @@ def turn_and_approach(camera: Intrinsics, turn_deg: float, zoom: float = 1.0) ->
         camera.matrix @ np.diag([zoom, zoom, 1]) @ turn @ np.linalg.inv(camera.matrix)
     )
     return homography
+
+
+def swayed(image: Image, time_s: float) -> tuple[Image, Array]:
+    """The picture from a camera that turns to and fro, and its homography."""
+    height, width = image.shape[:2]
+    camera = Intrinsics.from_fov(width, height, math.radians(70))
+    warp = turn_and_approach(camera, _SWAY_DEG * math.sin(2 * math.pi * time_s / SWAY_S))
+    return cv2.warpPerspective(image, warp, (width, height), borderMode=cv2.BORDER_REPLICATE), warp
 
 
 def moved_box(box: Box, homography: Array) -> Box:
