@@ -16,7 +16,10 @@ from mmec.regions.region import Region
 _GROUNDING_S, _LOCATING_S = 60.0, 10.0
 _ARM_S = 3.0  # A hold that lasts longer is the last: nobody waits for the arm to drop.
 _ALTERNATIVES, _SETS = 3, 3
-_POINTED = re.compile(r"\b(?:this|that)\b.*?(?= *(?:[,.!?]|\band\b|$))", re.IGNORECASE)
+_POINTED = re.compile(
+    r"\b(?:(?:both|all) (?:of )?)?(?:this|that|these|those)\b.*?(?= *(?:[,.!?]|\band\b|$))",
+    re.IGNORECASE,
+)
 
 
 async def gestures(context: Context, spoken_s: float, count: int) -> list[int]:
@@ -40,7 +43,7 @@ async def pointed_out(context: Context, text: str, hold_ids: Sequence[int]) -> F
         return None
     regions = [replace(now, prior=r.prior) for r in members if (now := sample.region(r.id))]
     regions = regions if len(regions) == len(members) else []
-    phrase = " and ".join(_phrases(text, len(hold_ids)))
+    phrase = " and ".join(_pointing_phrases(text))
     return Found(phrase, replace(sample, regions=regions), count=len(hold_ids))
 
 
@@ -49,8 +52,9 @@ async def one_each(context: Context, text: str, hold_ids: Sequence[int]) -> list
 
     Where the words have a phrase for each, as "this cup and that bowl" does, it counts too.
     """
-    samples = []
-    for phrase, hold_id in zip(_phrases(text, len(hold_ids)), hold_ids, strict=True):
+    phrases, samples = _pointing_phrases(text), []
+    phrases = phrases if len(phrases) == len(hold_ids) else ["this one"] * len(hold_ids)
+    for phrase, hold_id in zip(phrases, hold_ids, strict=True):
         if not (pointed := await context.pointed_at(hold_id)):
             return []
         query = Query(phrase, max(hold_id, 0), pointed[-1], correcting=True)
@@ -59,9 +63,9 @@ async def one_each(context: Context, text: str, hold_ids: Sequence[int]) -> list
     return samples
 
 
-def _phrases(text: str, count: int) -> list[str]:
-    phrases = _POINTED.findall(text.removesuffix(destination(text)))
-    return phrases if len(phrases) == count else ["this one"] * count
+def _pointing_phrases(text: str) -> list[str]:
+    text = text.rstrip(".!? ")
+    return _POINTED.findall(text.removesuffix(destination(text)))
 
 
 def likeliest(samples: Sequence[Sample]) -> list[list[Region]]:

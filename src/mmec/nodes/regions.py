@@ -80,7 +80,7 @@ class RegionsNode(ModelNode):
                 self._perception()
                 self._regions.publish(message)
             self._detections.publish(message)
-            self._topics.pointed(gesture)
+            self._topics.pointed(frame, gesture)
             self._health.count("samples", began_s)
 
 

@@ -14,11 +14,13 @@ from mmec.msg import Objects
 from mmec.nodes.common.domain_messages import point_message
 from mmec.nodes.common.results import Viewpoint
 from mmec.pointing.gesture import Gesture
+from mmec.pointing.space import Aim
 from mmec.regions.region import Region
 
 _PLANE_M = 1.0  # What has no depth is drawn this far in front of the camera.
 _FOV_RAD = math.radians(60)
 _LINE_M, _TEXT_M = 0.004, 0.03
+_RAY_M = 1.5
 
 
 def markers(
@@ -26,7 +28,7 @@ def markers(
     regions: Sequence[Region],
     scene: Objects,
     viewpoint: Viewpoint,
-    ray: Gesture | None,
+    ray: Gesture | Aim | None,
 ) -> MarkerArray:
     """The likelier an object is, the greener."""
     array = MarkerArray(markers=[Marker(header=scene.header, action=Marker.DELETEALL)])
@@ -57,6 +59,10 @@ def markers(
         text.text, text.pose.position = each.description, position
     if ray:
         blue, size = ColorRGBA(g=0.8, b=1.0, a=1.0), Vector3(x=2 * _LINE_M, y=5 * _LINE_M)
-        ends = on_plane(np.array([ray.tip, ray.tip + ray.ray * max(frame.size) / 2]))
+        if isinstance(ray, Aim):
+            line = ray.origin + np.outer([0, _RAY_M], ray.direction)
+            ends = [point_message(each) for each in transformed(matrix, line)]
+        else:
+            ends = on_plane(np.array([ray.tip, ray.tip + ray.ray * max(frame.size) / 2]))
         add(Marker.ARROW, "ray", 0, size, blue).points = ends
     return array

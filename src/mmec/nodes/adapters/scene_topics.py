@@ -20,6 +20,7 @@ from mmec.nodes.common.base import LATCHED
 from mmec.nodes.common.convert import frame_header
 from mmec.nodes.common.results import TargetFrame
 from mmec.pointing.gesture import Gesture
+from mmec.pointing.space import Aim, measured_aim
 from mmec.reference.appearance import described
 from mmec.reference.vocabulary import Vocabulary
 from mmec.scene.perception import Perception
@@ -46,15 +47,15 @@ class SceneTopics:
         self._objects = node.create_publisher(Objects, "objects", LATCHED)
         self._markers = node.create_publisher(MarkerArray, "objects/markers", LATCHED)
         self._scores: dict[int, float] = {}
-        self._ray: tuple[float, Gesture] | None = None
+        self._ray: tuple[float, Gesture | Aim] | None = None
         self._due = threading.Event()
         node.create_subscription(Header, CHANGED, lambda _: self._due.set(), 1)
         node.create_subscription(Objects, "dialog/belief", self._on_belief, LATCHED)
         for work in self._follow, self._look_ahead:
             threading.Thread(target=_repeat, args=(work,), daemon=True).start()
 
-    def pointed(self, ray: Gesture) -> None:
-        self._ray = time.monotonic(), ray
+    def pointed(self, frame: Frame, gesture: Gesture) -> None:
+        self._ray = time.monotonic(), measured_aim(frame, gesture) or gesture
         self._due.set()
 
     def _on_belief(self, message: Objects) -> None:
