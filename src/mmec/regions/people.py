@@ -25,7 +25,7 @@ def without_people(
     gesture: Gesture | None = None,
 ) -> list[Proposal]:
     """Those that are no part of a person, nor worn by one. `people` is from `people_mask`."""
-    bones = _limbs(view, gesture)
+    bones, detections = _limbs(view, gesture), _believed(detections)
     bodies = [each.box for each in detections if each.person > max(0.6 * each.score, _LIKELY)]
     # A table that hides somebody's legs ends their box, and their feet show below it.
     feet = [_feet(box, 0.05) for box in bodies]
@@ -35,7 +35,7 @@ def without_people(
         box, seen = proposal.box, proposal.seen
         assert seen
         alike = [each.person for each in detections if each.box.iou(box) > 0.5]
-        person, masked = max([seen.person, *alike]), people[proposal.mask].mean()
+        person, masked = max(alike, default=0.0), people[proposal.mask].mean()
         on_body, at_feet = (any(_within(box, o) for o in boxes) for boxes in (bodies, feet))
         worn = seen.worn and (masked > _MOSTLY or any(_within(box, each) for each in wearing))
         if worn or person > max(seen.score, _LIKELY):
@@ -54,7 +54,7 @@ def without_people(
 
 def people_mask(view: View, detections: Sequence[Detection], gesture: Gesture | None) -> Array:
     """Everybody whom the detector sees, and the person who points."""
-    people = [each for each in detections if each.person > max(each.score, _SURE)]
+    people = [each for each in _believed(detections) if each.person > max(each.score, _SURE)]
     outermost: list[Detection] = []
     for each in sorted(people, key=lambda each: -each.box.area * each.person**4):
         if all(each.box.intersection(o.box).area < 0.7 * each.box.area for o in outermost):
@@ -75,6 +75,27 @@ def _pointer(view: View, gesture: Gesture) -> Array:
     believed = quality[0] > min(0.7, quality[0].max() - 0.01)
     mask: Array = masks[np.argmax(masks.sum(axis=(1, 2)) * believed)]
     return mask
+
+
+def _believed(detections: Sequence[Detection]) -> list[Detection]:
+    """A shoe alone looks a little like a leg, and glasses like a face. Where a plain thing makes up
+    all of a supposed person, and nobody is seen round it, there is no person."""
+    people = [each for each in detections if each.person > max(each.score, _LIKELY)]
+
+    def lies_alone(thing: Detection) -> bool:
+        around = (each for each in people if each.box.area > 2.5 * thing.box.area)
+        return not any(each.person > _SURE and _within(thing.box, each.box) for each in around)
+
+    alone = [each for each in detections if each.worn and each.score > _HELD and lies_alone(each)]
+
+    def mistaken(seen: Detection) -> bool:
+        return any(
+            seen.person < thing.score
+            and (_within(seen.box, thing.box) or seen.box.iou(thing.box) > 0.4)
+            for thing in alone
+        )
+
+    return [each._replace(person=0.0) if mistaken(each) else each for each in detections]
 
 
 def _feet(body: Box, below: float) -> Box:
