@@ -69,7 +69,7 @@ def test_simulated_bags(tmp_path, capsys):
     assert report["all"]["false_corrections"]["hits"] == 0
     simulated = report["case_files"][cases[1]]["strategies"]["onset"]
     assert simulated["textual_accuracy"]["hits"] == 5
-    assert simulated["roi_accuracy"]["0.5"]["3"]["hits"] >= 1  # Three of the four are hard.
+    assert simulated["roi_accuracy"]["0.5"]["3"]["hits"] >= 1  # regions/test_rooms has the floor.
     assert (report["cases"][0]["ending"], report["cases"][0]["turns"]) == ("confirmed", 2)
     assert len(list((out / "pictures").iterdir())) == 6
     html, misses = (out / "report.html").read_text(), sum(report["all"]["lost_by"].values())
