@@ -1,5 +1,7 @@
 import random
 
+import cv2
+import numpy as np
 import pytest
 
 from mmec.errors import InputError
@@ -12,7 +14,7 @@ from mmec.memory.store import Store
 from mmec.reference.settings import ReferenceSettings
 from mmec.regions.region import Region
 from mmec.runtime.settings import RuntimeSettings
-from support.demo import CASE, resting_frame
+from support.demo import CASE, TOY, resting_frame
 from support.looks import TextEncoder, crop, knows
 
 
@@ -63,6 +65,20 @@ def test_the_same_shape_in_another_colour_is_another_object():
     assert known[0] > 0.9 and known[1] < 0.1
 
 
+def test_more_is_asked_of_a_match_between_two_sharp_views():
+    encoder = LookEncoder(ReferenceSettings().look_model, RuntimeSettings())
+    image, chances = resting_frame().image, []
+    for scale in 1, 3:
+        picture = cv2.resize(image, None, fx=scale, fy=scale)
+        toy = Region(Box(*np.multiply(TOY, scale)), (0, 0))
+        [stored] = encoder.of_crops([crop_file(picture, toy)])
+        assert stored[-1] == pytest.approx(toy.box.area**0.5, abs=0.5)
+        (memory := Memory(Store(None), TextEncoder())).encoder.size_px = stored[-1]
+        memory.teach("mine", [crop("mug")])
+        chances += [memory.recognise("mine", memory.encoder.of_crops([crop("cup", like="mug")]))[0]]
+    assert chances[1] < chances[0] < 0.97
+
+
 def test_a_later_correction_overrides_a_wrong_lesson(memory):
     memory.teach("forky", [crop("fork")], [crop("toy")])
     memory.teach("forky", [crop("toy", 1)], [crop("fork", 1)])
@@ -90,9 +106,10 @@ def test_refusing_a_similar_object_leaves_another_lesson_as_it_is(memory, alike)
 
 def test_a_refusal_for_one_name_does_not_count_against_another(memory):
     memory.teach("cup", [crop("cup")])
-    memory.teach("forky", [crop("toy")], [crop("side of cup", like="cup")])
     looks = memory.encoder.of_crops([crop("side of cup", 1, like="cup")])
-    assert memory.recognise("cup", looks)[0] > 0.9
+    before = memory.recognise("cup", looks)[0]
+    memory.teach("forky", [crop("toy")], [crop("side of cup", like="cup")])
+    assert memory.recognise("cup", looks)[0] == before > 0.5
 
 
 def test_a_lesson_whose_look_alike_was_refused_yields_to_the_newer(memory):

@@ -17,7 +17,10 @@ from mmec.memory.store import Store
 from mmec.pipeline.pipeline import Pipeline
 from mmec.pointing.settings import PointingSettings
 from mmec.pointing.tracker import Tracker
+from mmec.reference.grounder import _as_sure_as
+from mmec.reference.grounding import Grounding
 from mmec.reference.inventory import Inventory
+from mmec.reference.name_fit import NameFit
 from mmec.reference.picture import Sight
 from mmec.reference.settings import ReferenceSettings
 from mmec.reference.vocabulary import SHIPPED
@@ -129,6 +132,14 @@ def test_a_name_taught_to_something_unlike_it_competes_with_the_real_thing(table
 def test_an_everyday_name_with_no_rival_is_not_ambiguous(table):
     assert table("the bowl", {"bowl": ["bowl"]}) == (["bowl"], False)
     assert table("the rocket", {"rocket": ["toy figure"]}) == (["toy figure"], False)
+
+
+def test_a_score_is_no_higher_than_the_chance_of_its_name():
+    boxes = [Box(0, 0, 9, 9), Box(20, 0, 29, 9)]
+    alone = _as_sure_as(NameFit(np.array([0.4, 0])), Grounding(None, boxes, [(0, 1.0)], [], []))
+    assert alone.candidates == [(0, 0.4)]
+    both = Grounding(None, boxes, [(0, 0.5), (1, 0.5)], [], [])
+    assert _as_sure_as(NameFit(np.array([0.9, 0.9])), both).candidates == [(0, 0.45), (1, 0.45)]
 
 
 def test_owners_and_symbols_tell_learned_names_apart_in_a_command(table):

@@ -14,7 +14,7 @@ def knows(memory, name, thing, like=None):
 
 
 class TextEncoder:
-    size = 512
+    size, size_px = 513, 30
 
     def __init__(self, model="text"):
         self.model = model
@@ -29,8 +29,13 @@ class TextEncoder:
             share = float(alike) / 0.96
             base = share * self._unit(like) + (1 - share**2) ** 0.5 * base
         look = 0.98 * base + 0.2 * self._unit(thing + view)
-        return look / np.linalg.norm(look)
+        parts = (look[:404], 0.8), (look[404:], 0.2)  # Features, colours, and then the size.
+        return np.hstack(
+            [*(v / np.linalg.norm(v) * share**0.5 for v, share in parts), self.size_px]
+        )
 
     def _unit(self, seed):
-        vector = np.random.default_rng(list((self.model + seed).encode())).normal(size=self.size)
+        vector = np.random.default_rng(list((self.model + seed).encode())).normal(
+            size=self.size - 1
+        )
         return vector / np.linalg.norm(vector)

@@ -1,155 +1,114 @@
-"""How well learned objects are found again.
+"""How well learned objects are found again, from the lesson to the box.
 
-`python -m mmec.benchmarks.objects INSTANCES_FOLDER [ANNOTATIONS.json]`, the second from the
-simulator's stills.
+`python -m mmec.benchmarks.objects MESHES INSTANCES`. Each object is taught from its first plain
+sighting, as the only one in the store, and asked for in the later pictures.
 """
 
-import json
-import sys
 import time
+from argparse import ArgumentParser
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 
+from mmec.benchmarks import sightings
 from mmec.benchmarks.crowded_store import VIEWS, crowd
-from mmec.benchmarks.reference_cases import pictures
-from mmec.geometry import Array, Box
-from mmec.media.sources import frames
+from mmec.benchmarks.sightings import Picture, Sighting
+from mmec.geometry import Array
+from mmec.media.stream import Frame
 from mmec.memory.looks import crop_file
 from mmec.memory.memory import Memory
-from mmec.memory.names import name_key
 from mmec.memory.store import Store
 from mmec.pipeline.files import Files
 from mmec.reference.inventory import Inventory
 from mmec.reference.picture import Sight
 from mmec.reference.settings import ReferenceSettings
-from mmec.regions.survey import main_object
 from mmec.runtime.settings import RuntimeSettings
+from mmec.simulation.things import MeshFolder, OwnShapes
 
-_PHOTOS = 3  # of each object
-Scenes = list[tuple[Path, dict[str, Box]]]
+SEED, ROOMS = 41, 20
+_NAME = "bruno"  # No everyday word, so that only the lesson counts.
+_ABSENT = 3  # Objects to ask for in each picture that shows nothing of their kind.
 
 
 class Bench:
     def __init__(self) -> None:
-        self._files = Files(Store(None), RuntimeSettings(), ReferenceSettings())
-        self._seen = cache(self._see)
-        self.results: dict[str, list[bool]] = defaultdict(list)
-        self.look_ups_ms: list[float] = []
+        self.files = Files(Store(None), RuntimeSettings(), ReferenceSettings())
+        self._expression = self.files.grounder.parser.parse(_NAME, [_NAME])
 
-    def photos(self, folder: Path) -> None:
-        """Teach each object from each of its first photos in turn, and ask for it in the rest."""
-        lines = map(json.loads, (folder / "photos.jsonl").read_text("utf-8").splitlines())
-        albums: dict[str, list[Path]] = defaultdict(list)
-        for line in lines:
-            albums[line["instance"]].append(folder / line["file"])
-        albums = {name: album[:_PHOTOS] for name, album in albums.items()}
-        for turn in range(_PHOTOS):
-            crops = {name: self._crop(album[turn], None) for name, album in albums.items()}
-            self._ask("all 12 taught", self._taught(crops.items()), albums, crops, turn)
-            for name, crop in crops.items():
-                self._ask("one taught", self._taught([(name, crop)]), albums, [name], turn)
-            crowded = self._crowded(crops, folder)
-            self._ask(f"among {VIEWS:,} views", crowded, albums, crops, turn)
+    def measure(self, pictures: Iterable[Picture]) -> str:
+        rng, rows = np.random.default_rng(0), defaultdict(list)
+        taught: dict[str, tuple[Sighting, Memory]] = {}
+        for picture in pictures:
+            inventory = Inventory(self.files.new_vision(), self.files.memory.encoder)
+            kinds = {each.kind for each in picture.sightings}
+            others = [key for key, (each, _) in taught.items() if each.kind not in kinds]
+            unasked = set(rng.permutation(others)[_ABSENT:])
+            for identity in taught.keys() - unasked:
+                lesson, memory = taught[identity]
+                shown = [each for each in picture.sightings if each.identity == identity]
+                if shown and not (len(shown) == 1 and shown[0].plain):
+                    continue
+                score, right = self.ask(picture, inventory, memory, shown)
+                absent = "look-alike refused" if lesson.kind in kinds else "absent"
+                rows["found" if shown else absent].append(right if shown else not score)
+                rows["right at 0.8"] += [right] * (0.7 < score < 0.9)
+            for each in picture.sightings:
+                if each.plain and each.identity not in taught:
+                    taught[each.identity] = each, self._taught(picture, each)
+        return ", ".join(f"{k} {np.mean(v):.0%} of {len(v)}" for k, v in sorted(rows.items()) if v)
 
-    def clutter(self, title: str, scenes: Scenes) -> None:
-        """Teach each object in the first scene that has it, and ask for it in the later ones."""
-        memory = self._taught([])
-        for path, boxes in scenes:
-            for name, box in boxes.items():
-                if name_key(f"my{name}") in memory.names():
-                    found = self._find(memory, path, name)
-                    self.results[f"{title}: right box"].append(bool(found and found.iou(box) > 0.5))
-                else:
-                    memory.teach(f"my{name}", [self._crop(path, box)])
+    def ask(
+        self, picture: Picture, inventory: Inventory, memory: Memory, shown: list[Sighting]
+    ) -> tuple[float, bool]:
+        """The first candidate's score, and whether it is right."""
+        sight = Sight(Frame(picture.image, 0.0))
+        found, things = self.files.grounder.in_picture(self._expression, sight, inventory, memory)
+        if not found.candidates:
+            return 0.0, False
+        index, score = found.candidates[0]
+        return score, any(not each.box or each.box.iou(things[index].box) > 0.5 for each in shown)
 
-    def _ask(
-        self,
-        title: str,
-        memory: Memory,
-        albums: dict[str, list[Path]],
-        names: Iterable[str],
-        turn: int,
-    ) -> None:
-        for name in names:
-            for shown, album in albums.items():
-                for path in album[:turn] + album[turn + 1 :]:
-                    found = self._find(memory, path, name) is not None
-                    outcome = "found again" if shown == name else "reported absent"
-                    self.results[f"{title}: {outcome}"].append(found == (shown == name))
-
-    def _crowded(self, crops: dict[str, bytes], folder: Path) -> Memory:
-        """The other views are made up: each is a noisy mixture of two objects of the worktops."""
-        memory = self._taught(crops.items())
-        real = np.vstack([self._looks(path) for path in sorted(folder.glob("scenes/*.jpg"))])
-        crowd(memory, real)
-        memory.recognise("other100", real[:1])
-        for name in crops:
-            regions = np.vstack([memory.encoder.of_crops([crops[name]]), real[:19]])
+    def look_up_ms(self, pictures: Iterable[Picture]) -> float:
+        """Of 20 regions, in a store whose other views are noisy mixtures of these objects."""
+        memory = Memory(Store(None), encoder := self.files.memory.encoder)
+        crops = [self._crop(picture, each) for picture in pictures for each in picture.sightings]
+        looks: Array = encoder.of_crops(crops[:20])
+        memory.teach(_NAME, crops[:1])
+        crowd(memory, looks)
+        times_s = []
+        for _ in range(11):
             began_s = time.perf_counter()
-            memory.recognise(f"my{name}", regions)
-            self.look_ups_ms.append(1000 * (time.perf_counter() - began_s))
+            memory.recognise(_NAME, looks)
+            times_s.append(time.perf_counter() - began_s)
+        return 1000 * float(np.median(times_s))
+
+    def _taught(self, picture: Picture, sighting: Sighting) -> Memory:
+        memory = Memory(Store(None), self.files.memory.encoder)
+        memory.teach(_NAME, [self._crop(picture, sighting)])
         return memory
 
-    def _taught(self, crops: Iterable[tuple[str, bytes]]) -> Memory:
-        memory = Memory(Store(None), self._files.memory.encoder)
-        for name, crop in crops:
-            memory.teach(f"my{name}", [crop])  # No everyday word, so that only the lesson counts.
-        return memory
-
-    def _crop(self, path: Path, box: Box | None) -> bytes:
-        sight, inventory = self._seen(path)
-        image = sight.frame.image
-        if box:
-            return crop_file(image, self._files.vision.outline(image, [box])[0])
-        main = main_object(
-            [thing.segment for thing in inventory.update(sight.frame)], sight.frame.size
-        )
-        assert main
-        return crop_file(image, main)
-
-    def _find(self, memory: Memory, path: Path, name: str) -> Box | None:
-        grounder, (sight, inventory) = self._files.grounder, self._seen(path)
-        expression = grounder.parser.parse(f"my{name}", memory.names())
-        grounding, things = grounder.in_picture(expression, sight, inventory, memory)
-        return next((things[index].box for index, _ in grounding.candidates), None)
-
-    def _looks(self, path: Path) -> Array:
-        sight, inventory = self._seen(path)
-        return inventory.looks(sight.frame.image, inventory.update(sight.frame))
-
-    def _see(self, path: Path) -> tuple[Sight, Inventory]:
-        return Sight(next(frames(path))), Inventory(
-            self._files.new_vision(), self._files.memory.encoder
-        )
+    def _crop(self, picture: Picture, sighting: Sighting) -> bytes:
+        return crop_file(picture.image, sightings.outline(self.files, picture.image, sighting))
 
 
-def worktops(folder: Path) -> Scenes:
-    lines = map(json.loads, (folder / "scenes.jsonl").read_text("utf-8").splitlines())
-    return [(folder / e["file"], {k: Box(*v) for k, v in e["instances"].items()}) for e in lines]
-
-
-def rendered(annotations: Path) -> Scenes:
-    """A shape in one colour counts as one object, if the picture has just one."""
-    scenes = []
-    for path, things in pictures(annotations, 1):
-        names = [f"{each.color} {each.name}" for each in things]
-        boxes = {name: each.box for name, each in zip(names, things, strict=True)}
-        scenes.append(
-            (path, {k: v for k, v in boxes.items() if names.count(k) == 1 and v.area > 400})
-        )
-    return scenes
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("meshes", type=Path)
+    parser.add_argument("instances", type=Path, help="a folder with photos.jsonl and scenes.jsonl")
+    args, bench = parser.parse_args(), Bench()
+    sources = {
+        "shapes": sightings.rooms(OwnShapes(), SEED, ROOMS, close=False),
+        "meshes": sightings.rooms(MeshFolder(args.meshes), SEED, ROOMS, close=False),
+        "worktops": sightings.worktops(args.instances),
+        "albums": sightings.albums(args.instances),
+    }
+    for name, pictures in sources.items():
+        print(f"{name}: {bench.measure(pictures)}", flush=True)
+    time_ms = bench.look_up_ms(sightings.worktops(args.instances))
+    print(f"A look-up among {VIEWS:,} views takes {time_ms:.1f} ms.")
 
 
 if __name__ == "__main__":
-    bench = Bench()
-    bench.photos(Path(sys.argv[1]))
-    bench.clutter("worktops", worktops(Path(sys.argv[1])))
-    for annotations in sys.argv[2:]:
-        bench.clutter("rendered", rendered(Path(annotations)))
-    for title, hits in bench.results.items():
-        print(f"{np.mean(hits):6.1%} of {len(hits):4}  {title}")
-    print(f"A look-up of 20 regions takes {np.median(bench.look_ups_ms):.1f} ms.")
+    main()

@@ -1,13 +1,13 @@
 """The store's features and names at one moment, for look-ups."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from sqlite3 import Connection
 from typing import NamedTuple
 
 import numpy as np
 
 from mmec.geometry import Array
-from mmec.memory.looks import likeness
+from mmec.memory.looks import UNKNOWN_SIZE_PX, likeness
 
 SAME_OBJECT = 0.93  # Two shoes of one kind can be 0.88 alike.
 
@@ -21,13 +21,24 @@ class Link(NamedTuple):
     time: float
 
 
+def blob(look: Array) -> bytes:
+    return look.astype("<f4").tobytes()
+
+
+def looks_of(blobs: Sequence[bytes], size: int) -> Array:
+    """Those of format 1 end before the object's size."""
+    unknown = blob(np.array([UNKNOWN_SIZE_PX]))
+    whole = (each if len(each) == 4 * size else each + unknown for each in blobs)
+    return np.frombuffer(b"".join(whole), "<f4").reshape(-1, size)
+
+
 class Index:
     """A set of views is a mask over `looks`, whose objects are `owners`."""
 
     def __init__(self, db: Connection, size: int) -> None:
         rows = db.execute("SELECT object, feature FROM views").fetchall()
         self.owners = np.array([row[0] for row in rows], dtype=int)
-        self.looks = np.frombuffer(b"".join(row[1] for row in rows), "<f4").reshape(-1, size)
+        self.looks = looks_of([row[1] for row in rows], size)
         self._links: dict[str, list[Link]] = {}
         for row in db.execute("SELECT key, object, refused, time FROM names"):
             self._links.setdefault(row[0], []).append(Link(*row))

@@ -8,7 +8,8 @@ from sqlite3 import Connection
 import numpy as np
 
 from mmec.geometry import Array
-from mmec.memory.index import SAME_OBJECT, Index
+from mmec.memory.index import SAME_OBJECT, Index, blob, looks_of
+from mmec.memory.looks import cosines
 from mmec.memory.names import checked_key
 
 MAX_VIEWS = 12
@@ -55,10 +56,10 @@ def teach(db: Connection, index: Index, name: str, shown: Views, refused: Views)
     objects = [(refused.only([i]), True) for i in range(len(refused.crops))] + [(shown, False)]
     for views, is_refused in objects:
         unlike = shown.looks if is_refused else refused.looks
-        if not is_refused or (unlike @ views.looks.T).max() < _SAME_VIEW:
+        if not is_refused or cosines(unlike, views.looks).max() < _SAME_VIEW:
             owner = _owner(db, index, index.named != is_refused, views.looks, unlike, SAME_OBJECT)
             _add(db, owner, views)
-            _thin(db, owner)
+            _thin(db, owner, views.looks.shape[1])
             db.execute(
                 "REPLACE INTO names VALUES (?, ?, ?, ?, ?)", (key, owner, name, is_refused, stamp)
             )
@@ -97,8 +98,8 @@ def merge(db: Connection, index: Index, objects: Sequence[tuple[Views, Sequence[
             same = index.views_of(index.links([key for key, _ in keyed], refused))
             among = same | (index.named != refused)
             owner = _owner(db, index, among, views.looks, views.looks[:0], _SAME_VIEW)
-            stored = np.array([*_views(db, owner).values()]).reshape(-1, views.looks.shape[1])
-            new = np.flatnonzero((stored @ views.looks.T).max(axis=0, initial=0) < _SAME_VIEW)
+            _, stored = _views(db, owner, views.looks.shape[1])
+            new = np.flatnonzero(cosines(stored, views.looks).max(axis=0, initial=0) < _SAME_VIEW)
             _add(db, owner, views.only(new[: MAX_VIEWS - len(stored)].tolist()))
             for key, label in keyed:
                 stamp = label.time or undated
@@ -114,18 +115,16 @@ def merge(db: Connection, index: Index, objects: Sequence[tuple[Views, Sequence[
     _erase_nameless(db)
 
 
-def blob(look: Array) -> bytes:
-    return look.astype("<f4").tobytes()
-
-
 def _owner(
     db: Connection, index: Index, among: Array, looks: Array, unlike: Array, least: float
 ) -> int:
     """The object that `looks` show, or a new one. It is no more like one of `unlike`."""
-    cosines, contrast = ((index.looks @ each.T).max(axis=1, initial=0) for each in (looks, unlike))
-    cosines = np.where(among & (cosines >= contrast), cosines, 0)
-    if cosines.max(initial=0) >= least:
-        return int(index.owners[cosines.argmax()])
+    alike, contrast = (
+        cosines(index.looks, each).max(axis=1, initial=0) for each in (looks, unlike)
+    )
+    alike = np.where(among & (alike >= contrast), alike, 0)
+    if alike.max(initial=0) >= least:
+        return int(index.owners[alike.argmax()])
     return db.execute("INSERT INTO objects DEFAULT VALUES").lastrowid or 0
 
 
@@ -137,22 +136,20 @@ def _add(db: Connection, owner: int, views: Views) -> None:
     )
 
 
-def _views(db: Connection, owner: int) -> dict[int, Array]:
+def _views(db: Connection, owner: int, size: int) -> tuple[list[int], Array]:
     rows = db.execute("SELECT id, feature FROM views WHERE object = ? ORDER BY id", (owner,))
-    return {view: np.frombuffer(feature, "<f4") for view, feature in rows}
+    views = dict(rows.fetchall())
+    return list(views), looks_of(list(views.values()), size)
 
 
-def _thin(db: Connection, owner: int) -> None:
+def _thin(db: Connection, owner: int, size: int) -> None:
     """Drop the older of the two most alike views, while they are the same or there are too many."""
-    views = _views(db, owner)
-    while len(views) > 1:
-        looks = np.array(list(views.values()))
-        cosines = np.triu(looks @ looks.T, 1)
-        if len(views) <= MAX_VIEWS and cosines.max() < _SAME_VIEW:
-            break
-        older = list(views)[cosines.max(axis=1).argmax()]
-        del views[older]
-        db.execute("DELETE FROM views WHERE id = ?", (older,))
+    while True:
+        ids, looks = _views(db, owner, size)
+        alike = np.triu(cosines(looks, looks), 1)
+        if len(ids) <= MAX_VIEWS and alike.max(initial=0) < _SAME_VIEW:
+            return
+        db.execute("DELETE FROM views WHERE id = ?", (ids[alike.max(axis=1).argmax()],))
 
 
 def _limit_refusals(db: Connection, key: str) -> None:

@@ -1,11 +1,17 @@
-"""An object's look: DINOv2's features and the colours of its crop, as one unit vector."""
+"""An object's look: its crop's DINOv2 features and colours as one unit vector, then its size.
 
+The size is the side of a square with the area that the object had in the picture, in pixels.
+"""
+
+import io
 import json
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
 import cv2
 import numpy as np
+import PIL.Image
 
 from mmec.errors import InputError
 from mmec.geometry import Array, Image, unit
@@ -21,6 +27,10 @@ _PATCHES = SIDE_PX // 14
 _COLOR_BINS = (3, 6, 6)  # of L, a and b
 _SHARES = (0.5, 0.3, 0.2)  # of the class token, the patch tokens and the colours
 _SAME_COLORS = 0.65
+_BINS = int(np.prod(_COLOR_BINS))
+_SIZES_PX = (15.0, 120.0)  # Below, all is a blur. Above, the crop holds no more detail.
+UNKNOWN_SIZE_PX = 30.0
+"""Of a crop that does not say. It is small, so that little is asked of a match."""
 _RECIPE = 1  # Raise it when the features change, so that stores compute theirs again.
 
 
@@ -48,18 +58,42 @@ def cut_out(image: Image, segment: Region) -> Array:
 
 
 def crop_file(image: Image, segment: Region) -> bytes:
-    """The cut-out as WebP, as the store keeps it."""
-    return cv2.imencode(".webp", cut_out(image, segment), [cv2.IMWRITE_WEBP_QUALITY, 90])[
-        1
-    ].tobytes()
+    """The cut-out as WebP, as the store keeps it. Its size travels with it, as XMP."""
+    picture = PIL.Image.fromarray(cv2.cvtColor(cut_out(image, segment), cv2.COLOR_BGRA2RGBA))
+    note = f'<x:xmpmeta xmlns:x="adobe:ns:meta/" size_px="{_size_px(segment):.0f}"/>'
+    picture.save(file := io.BytesIO(), "WEBP", quality=90, xmp=note.encode())
+    return file.getvalue()
+
+
+def cosines(stored: Array, looks: Array) -> Array:
+    """[i, j], of features and colours together."""
+    return np.asarray(stored[:, :-1] @ looks[:, :-1].T)
 
 
 def likeness(stored: Array, looks: Array) -> Array:
     """[i, j]: their cosine, less a penalty if the colours differ more than light can explain."""
-    bins = int(np.prod(_COLOR_BINS))
-    colors = stored[:, -bins:] @ looks[:, -bins:].T / _SHARES[2]
-    alike: Array = stored @ looks.T - np.maximum(_SAME_COLORS - colors, 0)
-    return alike
+    penalty = np.maximum(_SAME_COLORS - _overlap(stored, looks), 0)
+    return np.asarray(cosines(stored, looks) - penalty)
+
+
+def cues(stored: Array, looks: Array) -> dict[str, Array]:
+    """[i, j] for each cue to whether two looks show one object.
+
+    Two sharp views of one object are more alike than two blurred ones, so `detail` raises the bar.
+    """
+    features = stored[:, : -_BINS - 1] @ looks[:, : -_BINS - 1].T / (1 - _SHARES[2])
+    smaller = np.minimum(stored[:, -1:], looks[:, -1]).clip(*_SIZES_PX)
+    return {
+        "bias": np.ones_like(features),
+        "features": features,
+        "colors": np.sqrt(np.maximum(1 - _overlap(stored, looks), 0)),
+        "detail": np.log(smaller / UNKNOWN_SIZE_PX),
+    }
+
+
+def _overlap(stored: Array, looks: Array) -> Array:
+    """Of the histograms of colours, from 0 to 1."""
+    return np.asarray(stored[:, -_BINS - 1 : -1] @ looks[:, -_BINS - 1 : -1].T / _SHARES[2])
 
 
 class LookEncoder:
@@ -70,7 +104,7 @@ class LookEncoder:
     @cached_property
     def size(self) -> int:
         config = json.loads((model_folder(self._source) / "config.json").read_text())
-        return 2 * int(config["hidden_size"]) + int(np.prod(_COLOR_BINS))
+        return 2 * int(config["hidden_size"]) + _BINS + 1
 
     @cached_property
     def network(self) -> Network:
@@ -78,27 +112,40 @@ class LookEncoder:
 
     def warm_up(self) -> None:
         """Compile the network now, and not in the middle of a lesson."""
-        self._look(np.zeros((SIDE_PX, SIDE_PX, 4), np.uint8))
+        self._look(np.zeros((SIDE_PX, SIDE_PX, 4), np.uint8), UNKNOWN_SIZE_PX)
 
     def of_segment(self, image: Image, segment: Region) -> Array:
-        return self._look(cut_out(image, segment))
+        return self._look(cut_out(image, segment), _size_px(segment))
 
     def of_crops(self, files: Sequence[bytes]) -> Array:
         """One row for each file that `crop_file` made."""
         crops = [decode_picture(file, cv2.IMREAD_UNCHANGED) for file in files]
         if any(crop.shape != (SIDE_PX, SIDE_PX, 4) or crop.dtype != np.uint8 for crop in crops):
             raise InputError(f"An object's crop must be {SIDE_PX} px square, with transparency.")
-        return np.array([self._look(crop) for crop in crops], np.float32).reshape(-1, self.size)
+        looks = [
+            self._look(crop, _noted_size_px(file)) for crop, file in zip(crops, files, strict=True)
+        ]
+        return np.array(looks, np.float32).reshape(-1, self.size)
 
-    def _look(self, crop: Array) -> Array:
+    def _look(self, crop: Array, size_px: float) -> Array:
         mask = crop[..., 3].astype(np.float32) / 255
         picture = (128 + (crop[..., :3] - np.float32(128)) * mask[..., None]).astype(np.uint8)
         whole, patches = self.network(picture[None])
         covered = cv2.resize(mask, (_PATCHES, _PATCHES), interpolation=cv2.INTER_AREA).ravel()
         parts = whole, covered @ patches, _colors(picture, mask)
         weighted = [unit(part) * share**0.5 for part, share in zip(parts, _SHARES, strict=True)]
-        look: Array = np.concatenate(weighted).astype(np.float32)
+        look: Array = np.concatenate([*weighted, [size_px]]).astype(np.float32)
         return look
+
+
+def _size_px(segment: Region) -> float:
+    return float(np.sqrt(segment.box.area * segment.mask.mean()))
+
+
+def _noted_size_px(file: bytes) -> float:
+    with PIL.Image.open(io.BytesIO(file)) as picture:
+        noted = re.search(rb'size_px="(\d{1,5})"', picture.info.get("xmp", b""))
+    return float(noted[1]) if noted else UNKNOWN_SIZE_PX
 
 
 def color_places(picture: Array) -> Array:

@@ -9,7 +9,7 @@ from sqlite3 import Connection
 from mmec.errors import InputError
 from mmec.geometry import Array
 from mmec.memory import lessons
-from mmec.memory.index import Index
+from mmec.memory.index import Index, blob
 from mmec.memory.lessons import Label, Views
 from mmec.memory.looks import LookEncoder
 from mmec.memory.names import Keys, checked_key
@@ -139,9 +139,7 @@ class Memory:
         with self.store.reading() as db:
             stale = db.execute("SELECT id, crop FROM views WHERE model != ?", (model,)).fetchall()
         if stale:
-            rows = [
-                (model, lessons.blob(self.encoder.of_crops([crop])), view) for view, crop in stale
-            ]
+            rows = [(model, blob(self.encoder.of_crops([crop])), view) for view, crop in stale]
             with self.store.writing() as db:
                 db.executemany("UPDATE views SET model = ?, feature = ? WHERE id = ?", rows)
         return bool(stale)

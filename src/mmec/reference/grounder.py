@@ -18,6 +18,7 @@ from mmec.reference.inventory import Inventory, Thing
 from mmec.reference.language import lexicon
 from mmec.reference.language.expression import Expression, Kind, Referent
 from mmec.reference.language.parser import Parser
+from mmec.reference.name_fit import NameFit, load_name_weights
 from mmec.reference.naming import Naming
 from mmec.reference.picture import PictureGraph, Senses, Sight, with_regions
 from mmec.reference.reasoning.graph import SceneGraph
@@ -51,6 +52,7 @@ class Grounder:
         embed: Callable[[str], Array] | None = None,
     ) -> None:
         self.weights = load_weights(settings.machine_weights)
+        self.name_weights = load_name_weights()
         self.words = Words(settings.word_model, runtime)
         self.parser = Parser(self.words.kind_of, settings.parser_model)
         own = cache(lambda: TextEncoder(runtime, settings.feature_model))
@@ -86,7 +88,7 @@ class Grounder:
         things = inventory.things(regions)
         features = inventory.features(sight.frame, things)
         seen = appearances(sight.frame.image, [t.segment for t in things], features, self.naming)
-        senses = Senses(inventory, memory, self.naming, self.words)
+        senses = Senses(inventory, memory, self.naming, self.words, self.name_weights)
         describer = Describer(PictureGraph(Sight(sight.frame), things, senses), seen, self.weights)
         if len(ids) == 1 and seen[0].colour and not seen[0].noun:
             # Any object may be "the red thing", and to see colours takes no SigLIP.
@@ -142,7 +144,7 @@ class Grounder:
         frame, kinds = sight.frame, {step.kind for step in expression.steps}
         if sight.gesture and sight.gesture.score < POINTING and not expression.is_deictic:
             sight = sight.without_gesture()
-        senses = Senses(inventory, memory, self.naming, self.words)
+        senses = Senses(inventory, memory, self.naming, self.words, self.name_weights)
         settled = True
 
         def among(things: Sequence[Thing]) -> tuple[Grounding, list[Thing]]:
@@ -151,11 +153,12 @@ class Grounder:
             graph = PictureGraph(sight, things, senses) if things else None
             out = [thing.segment.id in sight.excluded for thing in things]
             grounding = self._run(expression, graph, [thing.box for thing in things], out)
-            if graph:
-                settled = graph.settled
-                found = {index for index, _ in grounding.candidates}
-                contested = graph.misnamed in found and not found.isdisjoint(graph.namesakes)
-                grounding = replace(grounding, contested=contested)
+            if graph and expression.target:
+                settled = all(fit.settled for fit in graph.names.values())
+                if (
+                    fit := graph.names.get(expression.target.name)
+                ) and not expression.target.is_pointed_at:
+                    grounding = _as_sure_as(fit, grounding)
             return grounding, things
 
         def sure(grounding: Grounding) -> bool:
@@ -186,8 +189,10 @@ class Grounder:
         # SigLIP is dear. It first checks the detector's guesses, if there is one for each noun.
         covered = all(any(thing.may_be(name) for thing in guessed) for name in names)
         plain = guessed and covered and not memory.names() & names
-        if plain and (answer := among(guessed))[0].candidates:
-            return answer
+        if plain:
+            answer = among(guessed)
+            if sum(score for _, score in answer[0].candidates) > _SURE:
+                return answer
         things = [thing for thing in things if thing in guessed or thing.segment.outlined]
         # Parts and background get it only if the whole objects fail.
         if len(things) > _LIKELY_THINGS and kinds == {Kind.NAME}:
@@ -218,6 +223,18 @@ class Grounder:
         return Grounding(
             expression, objects, candidates[:MAX_CANDIDATES], machine.trace, machine.dropped
         )
+
+
+def _as_sure_as(fit: NameFit, grounding: Grounding) -> Grounding:
+    """The machine shares its belief among the candidates, however badly the best fits its name."""
+    found = [index for index, _ in grounding.candidates]
+    total = sum(score for _, score in grounding.candidates)
+    scale = min(float(fit.chances[found].max()) / total, 1) if found else 1
+    return replace(
+        grounding,
+        candidates=[(index, scale * score) for index, score in grounding.candidates],
+        contested=fit.misnamed in found and any(index in found for index in fit.namesakes),
+    )
 
 
 def _names(target: Referent) -> set[str]:

@@ -9,6 +9,7 @@ from mmec.reference.language import lexicon
 from mmec.reference.vocabulary import SCALE, Vocabulary, caption
 from mmec.reference.words import Words
 
+_FAIR = 10.0
 _STRANGE = 2.0  # In logits: a word that the lexicon lacks may be a name, which shows nothing.
 
 
@@ -29,6 +30,10 @@ class Naming(Vocabulary):
         if " " in word and not lexicon.is_everyday(word):  # Not every bottle is a mustard bottle.
             share *= 0.2 + 0.8 / (1 + (odds * fits).max(axis=1))
         return share
+
+    def match(self, word: str, features: Array) -> Array:
+        """How well the word alone fits each region, in logits: about 0 for a fair match."""
+        return self._logits(word, features) - _FAIR
 
     def color(self, word: str, features: Array) -> Array:
         odds = np.exp(SCALE * features @ self._vocabulary[len(self._names) :].T)

@@ -1,7 +1,7 @@
 """The scene graph of a picture."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import cv2
@@ -12,16 +12,15 @@ from mmec.media.motion import Motion
 from mmec.media.stream import Frame
 from mmec.media.view import View
 from mmec.memory.memory import Memory
-from mmec.memory.names import name_key, owner_of
 from mmec.pointing.gesture import Gesture
 from mmec.reference.colors import color_shares
 from mmec.reference.inventory import Inventory, Thing
 from mmec.reference.language import lexicon
 from mmec.reference.language.expression import Kind
+from mmec.reference.name_fit import NameFit, everyday_chances, name_fit
 from mmec.reference.naming import Naming
 from mmec.reference.reasoning.density import ground_density
 from mmec.reference.reasoning.graph import SceneGraph, Viewer, known
-from mmec.reference.reasoning.machine import FITS
 from mmec.reference.support import arm_track
 from mmec.reference.words import Words
 from mmec.regions import fan
@@ -31,8 +30,6 @@ from mmec.space.support import find_support
 
 _GRID = 96
 _FORESHORTENING = 1.5  # A step away from the camera looks shorter than one to the side.
-_GUESS_ODDS = 60.0  # How much likelier SigLIP's word is if the detector guesses it too.
-_OTHER_OF_ITS_KIND = 0.45  # How well "cup" fits a cup, beside the one that was taught as "cup".
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +66,7 @@ class Senses:
     memory: Memory
     naming: Naming
     words: Words
+    name_weights: Mapping[str, float]
 
 
 def with_regions(things: Sequence[Thing], regions: Sequence[Region]) -> list[Thing]:
@@ -88,16 +86,12 @@ def with_regions(things: Sequence[Thing], regions: Sequence[Region]) -> list[Thi
 class PictureGraph(SceneGraph):
     """With depth, objects stand on the supporting plane. Without, the picture's plane serves.
 
-    `misnamed` is a thing that was taught an everyday name and is unlike it, and `namesakes` are
-    the things that the name usually means. It is not `settled` if more things could change
-    what a learned name means here.
+    `names` has the fit of each noun that was asked for.
     """
 
     def __init__(self, sight: Sight, things: Sequence[Thing], senses: Senses) -> None:
         self.things, self._image, self._senses = things, sight.frame.image, senses
-        self.settled = True
-        self.misnamed: int | None = None
-        self.namesakes: list[int] = []
+        self.names: dict[str, NameFit] = {}
         self._frame = frame = sight.frame
         support = find_support(frame)
         self._boxes = boxes = np.array([thing.box for thing in things])
@@ -161,38 +155,17 @@ class PictureGraph(SceneGraph):
         return np.where(inside & (areas > areas[:, None]), 0.99, 0.05)
 
     def _named(self, word: str) -> Array:
-        """Learned names come first. An everyday word still fits others of its kind."""
-        senses = self._senses
-        kind = name_key(word) if owner_of(word) else word
-        if word not in senses.memory.names():
-            return self._everyday(kind)
-        looks = senses.inventory.looks(self._image, self.things)
-        if not senses.memory.knows(word):  # "Your mug" is any but the one taught as "my mug".
-            free = 1 - senses.memory.recognise(kind, looks)[0]
-            return np.asarray(self._everyday(kind) * free)
-        taught, refused = senses.memory.recognise(word, looks)
-        if not lexicon.is_everyday(kind) or owner_of(word):
-            return taught
-        real = self._everyday(word)
-        self.settled &= bool(taught.max() > 0.5 and real[taught.argmax()] >= FITS)
-        if taught.max() > 0.5 and real[taught.argmax()] < FITS:
-            # The lesson may be a mistake, so what it refused still competes.
-            self.misnamed, self.namesakes = (
-                int(taught.argmax()),
-                np.flatnonzero(real > 0.5).tolist(),
+        senses, things = self._senses, self.things
+        if word not in self.names:
+            self.names[word] = name_fit(
+                word,
+                senses.memory,
+                lambda: senses.inventory.looks(self._image, things),
+                lambda noun: everyday_chances(
+                    noun, things, self._features, senses.naming, senses.name_weights
+                ),
             )
-            refused = 0 * refused
-        others = real * (1 - refused)
-        return np.maximum(taught, others * (_OTHER_OF_ITS_KIND if taught.max() > 0.5 else 1))
-
-    def _everyday(self, word: str) -> Array:
-        classes = [lexicon.agreement("name", word, each.segment.name) or 0 for each in self.things]
-        if max(classes) >= lexicon.SYNONYM:  # The user's own detector knows the word.
-            return np.array(classes)
-        seen = self._senses.naming.name(word, self._features())
-        odds = seen * np.where([each.may_be(word) for each in self.things], _GUESS_ODDS, 1)
-        shares: Array = odds / (odds + 1 - seen)
-        return shares
+        return self.names[word].chances
 
     def _features(self) -> Array:
         return self._senses.inventory.features(self._frame, self.things)
