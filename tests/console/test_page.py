@@ -208,12 +208,16 @@ def test_a_command_marks_its_object_and_an_older_commands_reasoning_goes(robot, 
     reason(robot, "point at the mug", "mug")
     eventually(lambda: drawn(browser, "marked") == [MUG])
     browser.shows("#steps", "mug")
+    robot.graph.publish("dialog/candidate", jpeg_message(Header(), THINGS[MUG][1].cut(PICTURE)))
+    eventually(browser.find("#candidate").is_displayed)
+    assert browser.text("#asked") == "There it is." and not can_answer(browser)
     found.objects[0].id, found.header.stamp = 99, time_message(time.time())  # Not yet on `objects`.
     found.roi = roi_message(Box(5, 5, 50, 60))
     robot.graph.publish("reference", found)
     eventually(lambda: browser.each("#overlay rect.marked", "e.width.baseVal.value") == [45])
     robot.say("command", "go home")
     eventually(lambda: not browser.each("#overlay .marked") and not browser.text("#steps"))
+    browser.shows("#asked", "No question.")
     reason(robot, "no, the red one", "red")
     browser.shows("#steps", "red")
     reason(robot, "point at the mug", "mug")  # It comes late.

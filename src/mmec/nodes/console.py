@@ -45,8 +45,6 @@ class ConsoleNode(Node):
         self._asked_s = 0.0
         self._commands: list[str] = []
         for kind, topic, key, qos in [
-            (msg.DialogState, "dialog/state", "dialog", LATCHED),
-            (CompressedImage, "dialog/candidate", "candidate", LATCHED),
             (msg.LaserState, "laser/state", "laser", LATCHED),
             (msg.Objects, "objects", "scene", LATCHED),
             (String, "reference/steps", "steps", LATCHED),
@@ -56,6 +54,8 @@ class ConsoleNode(Node):
             (msg.Correction, "correction", "chosen", 10),
         ]:
             self.create_subscription(kind, topic, lambda m, *, k=key: self._keep(k, m), qos)
+        self.create_subscription(msg.DialogState, "dialog/state", self._on_dialog, LATCHED)
+        self.create_subscription(CompressedImage, "dialog/candidate", self._on_candidate, LATCHED)
         CameraInput(self, lambda frame: self._keep("frame", frame), depth=False)
         add = self._conversation.add
         self.create_subscription(String, "utterance", lambda m: self._heard(m.data), 100)
@@ -104,6 +104,8 @@ class ConsoleNode(Node):
         dialog = self._dialog()
         if name == f"candidate/{dialog.id}":
             picture = self._candidate(dialog)[0]
+        elif name == "candidate/found":
+            picture = self._last("found")
         else:
             learned = self._learned.by_name.get(name.removeprefix("object/"))
             picture = learned and learned.crop
@@ -140,6 +142,9 @@ class ConsoleNode(Node):
         return due and not self._last("frame", SILENCE_S)
 
     def _question(self, dialog: msg.DialogState) -> Json | None:
+        """Without a question, its place shows what "point at" has found."""
+        if dialog.state == dialog.LISTENING and self._last("found", _CHOSEN_S):
+            return {"id": "found", "picture": self._newest["found"][1]}
         if dialog.state != dialog.CONFIRMING or not dialog.id:
             return None
         return {
@@ -211,6 +216,20 @@ class ConsoleNode(Node):
     def _on_command(self, command: String) -> None:
         self._commands = [*self._commands[-_COMMANDS:], command.data.strip()]
         self._keep("command", command)
+        self._keep("found", None)
+
+    def _on_dialog(self, dialog: msg.DialogState) -> None:
+        self._keep("dialog", dialog)
+        if dialog.state != dialog.LISTENING:
+            self._keep("found", None)
+            if isinstance(self._last("chosen"), msg.Reference):  # It is being corrected.
+                self._keep("chosen", None)
+
+    def _on_candidate(self, picture: CompressedImage) -> None:
+        self._keep("candidate", picture)
+        if picture.data and self._dialog().state == msg.DialogState.LISTENING:
+            self._keep("found", picture)
+            self._keep("chosen", self._last("chosen"))  # Its time counts from "There it is."
 
     def _keep(self, key: str, value: object) -> None:
         self._newest[key] = value, time.monotonic()

@@ -3,6 +3,7 @@
 import { $, act, paint, sleep } from "./page.js";
 
 const LOOK_MS = 600; // Longer than a double click, whose second half must not answer the next one.
+const FOUND = "found"; // In place of an id: an object is shown, and nothing is asked.
 let open = null;
 let answered = null;
 
@@ -17,7 +18,7 @@ export function showQuestion(question) {
   open = question;
   $("question").classList.toggle("open", Boolean(question));
   const name = question?.label ? `“${question.label}”` : "the one";
-  $("asked").textContent = question ? `Is this ${name}?` : "No question.";
+  $("asked").textContent = !question ? "No question." : question.id === FOUND ? "There it is." : `Is this ${name}?`;
   $("described").textContent = question?.description ?? "";
   if (isNew) {
     allow(false);
@@ -35,7 +36,7 @@ async function load({ id, picture }) {
   }
   $("candidate").classList.add("shown");
   await sleep(LOOK_MS);
-  if (isOpen() && answered !== id) allow(true);
+  if (isOpen() && answered !== id && id !== FOUND) allow(true);
 }
 
 export async function answer(yes) {
