@@ -3,20 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from mmec.geometry import Array, Image
 from mmec.reference.colors import color_shares
 from mmec.reference.language import lexicon
 from mmec.reference.vocabulary import Vocabulary
 from mmec.regions.region import Region
 
-_SURE_NOUN = 0.6
-_GUESS_ODDS = 10.0  # A noun is this much likelier if the detector guesses it too.
-_SURE_GUESS = 0.45  # the objectness from which the detector's noun will do
+_SURE_NOUN = 0.6  # Below it, the detector must agree.
 # SigLIP calls any red bottle ketchup.
 _NO_NOUNS = {"background", "place", "human", "condiment", "drink"}
-_SURE_COLOUR = 0.5  # its share of the object's pixels
+# A colour's share of the object's pixels. Grey things and highlights often look white.
+_SURE_COLOUR, _SURE_WHITE = 0.375, 0.66
 # Where no one noun is likely, these may be. Wider words, such as "container", help nobody.
 _KINDS = ("fruit", "vegetable", "tool", "toy", "utensil")
 
@@ -50,14 +47,12 @@ def described(image: Image, region: Region, vocabulary: Vocabulary) -> Region:
 
 def _noun(chances: Array, region: Region) -> str:
     concepts, guessed = lexicon.concepts("name"), lexicon.meanings("name", region.guess)
-    chances = chances * np.array([_GUESS_ODDS if each in guessed else 1 for each in concepts])
-    chances /= chances.sum()
     best = concepts[int(chances.argmax())]
-    if chances.max() > _SURE_NOUN and not best.wider & _NO_NOUNS:
+    if (chances.max() > _SURE_NOUN or best in guessed) and not best.wider & _NO_NOUNS:
         return best.word
-    if len(guessed) == 1 and region.objectness > _SURE_GUESS:  # "Shampoo bottle" is a bottle.
-        [concept] = guessed
-        return "" if concept.wider & _NO_NOUNS else concept.word
+    # SigLIP names a package after what might be in it, and the detector does not.
+    if packages := sorted(each.word for each in guessed if "package" in each.wider):
+        return packages[0]
     for kind in _KINDS:
         if chances[[kind in each.wider for each in concepts]].sum() > (1 + _SURE_NOUN) / 2:
             return kind
@@ -67,4 +62,5 @@ def _noun(chances: Array, region: Region) -> str:
 def _colour(image: Image, region: Region) -> str:
     shares = color_shares(image, region)
     colour = max(shares, key=shares.__getitem__)
-    return colour if shares[colour] > _SURE_COLOUR * sum(shares.values()) else ""
+    least = _SURE_WHITE if colour == "white" else _SURE_COLOUR
+    return colour if shares[colour] > least * sum(shares.values()) else ""

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -133,8 +134,7 @@ class PictureGraph(SceneGraph):
         if kind is not Kind.COLOR:
             return known(senses.naming.quality(word, name, self._features()))
         color = senses.words.nearest("color", word)
-        shares = [color_shares(self._image, thing.segment) for thing in self.things]
-        fit = np.array([each[color] / max(each.values()) for each in shares]) ** 1.5
+        fit = np.array([each[color] / max(each.values()) for each in self._colors]) ** 1.5
         if lexicon.meanings("name", name):  # Then the features are there anyway.
             fit = 0.65 * fit + 0.35 * senses.naming.color(color, self._features()) ** 2
         return known(0.98 * fit)
@@ -166,6 +166,10 @@ class PictureGraph(SceneGraph):
                 ),
             )
         return self.names[word].chances
+
+    @cached_property
+    def _colors(self) -> list[dict[str, float]]:
+        return [color_shares(self._image, thing.segment) for thing in self.things]
 
     def _features(self) -> Array:
         return self._senses.inventory.features(self._frame, self.things)
