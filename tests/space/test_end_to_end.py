@@ -86,11 +86,7 @@ def test_the_graph_gives_places_and_3d_boxes_in_the_target_frame(scene):
         with person.camera(10):
             assert client.spin(30, lambda: person.sent > 15)
             person.say("put the mug and the bowl next to the fork")
-            assert client.spin(60, lambda: client.messages("place")), (
-                person.sent,
-                client.messages("reference"),
-                client.state,
-            )
+            assert client.spin(60, lambda: client.messages("place"))
             person.show = lambda: pointing
             person.say("no, over there")
             assert client.spin(60, lambda: len(client.messages("place")) == 2)
