@@ -131,6 +131,7 @@ class Scene:
             asked = [self._use(number) for number in ids if number in self._objects]
             first = self._objects.get(ids[0]) if ids else None
             for each in asked:
+                each.listed |= each is first  # The robot speaks of it.
                 if each is first or each.checked_s != frame.stamp_s:
                     self._follow(each, self.view(frame))
             presence = first.presence if first else Presence.MISSING if ids else Presence.SEEN
