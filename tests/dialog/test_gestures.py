@@ -102,3 +102,12 @@ def test_a_tap_counts_as_pointing(talk, when):
         talk.wait(1.5)
     talk.hear("yes")
     assert accepted == [True] and talk.lessons == [("forky", C, [])]
+
+
+def test_a_hand_that_points_at_nothing_gives_way_to_the_gesture_before_it(talk):
+    talk.point([B], score=0.4)
+    talk.wait(2)
+    talk.point([], score=0.4)
+    talk.hear("no, this one")
+    talk.wait(2.1)
+    assert talk.shown == [B] and talk.said == ["This one?"]

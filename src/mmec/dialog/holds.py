@@ -72,3 +72,7 @@ class HoldLog:
             self._spent.add(hold_id)
             if hold_id == last:
                 break
+
+    def dismiss(self, hold_id: int) -> None:
+        """Mark only this one as used."""
+        self._spent.add(hold_id)

@@ -79,8 +79,12 @@ class Search:
                 continue
             self._tried.add(hold_id)
             self.paired_s = self._context.now()
+            samples = await self._context.pointed_at(hold_id)
+            if samples and not any(sample.regions for sample in samples):
+                self._context.holds.dismiss(hold_id)  # An earlier one may be the real gesture.
+                continue
             self._context.holds.spend(hold_id)
-            if not (samples := await self._context.pointed_at(hold_id)):
+            if not samples:
                 self.ask_to_point("I missed that. Please point again.")
             elif not self._at_anchor:
                 return await self._resolved(samples, hold_id)
