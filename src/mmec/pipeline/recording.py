@@ -26,6 +26,7 @@ from mmec.regions.region import Region
 from mmec.voice.track import has_track, transcribe_file
 
 _log = logging.getLogger("mmec")
+_TRACK_HZ = 30  # The paper's rate, by which `stride` counts. Frames beyond it are not decoded.
 _FOLLOW_HZ = 5
 _KEPT_FRAMES = 8
 _HOLD_FRAMES = 5
@@ -77,6 +78,7 @@ class Recording:
             excerpt,
             image_topic=excerpt.image_topic or source.bag_image_topic,
             depth_topic=excerpt.depth_topic or source.bag_depth_topic,
+            rate_hz=min(excerpt.rate_hz, _TRACK_HZ),
             turns=models.preset.camera.turns if excerpt.turns is None else excerpt.turns,
         )
         heard = transcribe_file(path, models.runtime) if listen and has_track(path) else []
