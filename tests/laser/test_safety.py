@@ -266,6 +266,15 @@ def test_a_real_beam_needs_a_live_camera_and_real_time():
     assert goes_off(bench, TICK_S) and refusal(bench) == Reason.NOT_LIVE
 
 
+def test_off_when_simulated_time_pauses():
+    bench = lit(SIM)
+    bench.lock.simulated_time = True
+    bench.lock.note_clock(1, bench.now)
+    assert not bench.run(0.2, lambda: not bench.sim.lit)
+    bench.lock.note_clock(1, bench.now)
+    assert goes_off(bench, 0.15) and bench.pointer.reason == Reason.STALE
+
+
 _PIXELS = st.tuples(st.floats(0, 640), st.floats(0, 480))
 _EVENTS = st.one_of(
     _PIXELS, st.sampled_from(["off", "enter", "leave", "stall", "resume"]), st.just(TARGET)

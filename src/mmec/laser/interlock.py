@@ -74,6 +74,7 @@ class Interlock:
         """Within `GUARD_RAD` of the beam, and within `CALM_RAD`."""
         self._on = self._proving = False
         self._first_lit_s: float | None = None
+        self._clock_ns, self._clock_moved_s = 0, -math.inf
         self._previous: Image | None = None
         self._blind = self._clock_off = False
 
@@ -142,6 +143,11 @@ class Interlock:
             other_rest = word.still_since and abs(word.still_since - (self.still_since or 0)) > 1e-4
             if shot.taken_s > self._checked_s and not other_rest:
                 self._checked_s, self._heard_s = shot.taken_s, now
+
+    def note_clock(self, time_ns: int, now: float) -> None:
+        """Take the ROS time. While simulated time stands still, nothing is news."""
+        if time_ns != self._clock_ns:
+            self._clock_ns, self._clock_moved_s = time_ns, now
 
     def unfit(self) -> Reason | None:
         """Why this set-up gets no beam, wherever it points."""
@@ -238,7 +244,8 @@ class Interlock:
     def _has_word(self, now: float) -> bool:
         """Whether the detector's last word can be trusted for the present."""
         age_s = now - self._checked_s
-        if self._checked_s < self._settled_s:
+        paused = self.simulated_time and now - self._clock_moved_s >= FRESH_S
+        if paused or self._checked_s < self._settled_s:
             return False
         return age_s < FRESH_S or bool(
             self._calm

@@ -44,7 +44,6 @@ class LaserNode(Node):
         self._state = msg.LaserState(head=self._settings.head, ready=True, watching=True)
         self._started_s = time.monotonic()
         self._published_s = -math.inf
-        self._people_clock = self.get_clock().now().nanoseconds
         self._sim: SimHead | None = None
         self._pointer: Pointer | None = None
         self._states = self.create_publisher(msg.LaserState, "laser/state", LATCHED)
@@ -85,9 +84,7 @@ class LaserNode(Node):
             pointer.lock.see(*self._frames.popleft())
 
     def _people(self, people: msg.People) -> None:
-        # While /clock stands still, nothing is news.
-        before, self._people_clock = self._people_clock, self.get_clock().now().nanoseconds
-        if self._pointer and self._people_clock != before:
+        if self._pointer:
             boxes = [roi_box(roi) for roi in people.boxes]
             self._take_frames(self._pointer)
             word = Word(seconds(people.header.stamp), boxes, seconds(people.still_since))
@@ -122,7 +119,9 @@ class LaserNode(Node):
     def _tick(self) -> None:
         state = self._state
         if pointer := self._pointer:
-            pointer.lock.simulated_time = self.get_clock().ros_time_is_active
+            clock = self.get_clock()
+            pointer.lock.simulated_time = clock.ros_time_is_active
+            pointer.lock.note_clock(clock.now().nanoseconds, time.monotonic())
             self._take_frames(pointer)
             pointer.tick(time.monotonic())
             self._timer.timer_period_ns = _BUSY_TICK_NS if pointer.busy else _IDLE_TICK_NS
