@@ -20,6 +20,7 @@ from mmec.space.pointed import pointed_spot
 from mmec.space.surfaces import Spot
 
 _ALONE, _MOST_ALONE = pattern(rf"{PREPOSITION}\b|{HERE}$"), 8
+_TO = pattern(r"(?:to|towards?|at) (?!the (?:left|right) of)")
 _TABLES = ("table", "counter")
 _WHOLE, _LARGEST_SHARE = 0.5, 0.1  # Anything that fills more of the picture is furniture.
 
@@ -36,7 +37,7 @@ def destination_in(
         place = None if expression.refers(names) else parser.place(words, names)
     if not place:
         return ""
-    named = [each.refers(names) or _is(each, "floor") for each in place.anchors]
+    named = [_in_reach(each, place, names) for each in place.anchors]
     return place.phrase if place.deictic or (named and all(named)) else ""
 
 
@@ -76,6 +77,15 @@ def find_spot(
     speaker = None if place.viewer == "robot" else _speaker(sight)
     mirrored = place.viewer == "speaker" and speaker is None
     return sight, spot_by(frame, place.relation, anchors, others(), speaker, mirrored)
+
+
+def _in_reach(anchor: Expression, place: Place, names: Collection[str]) -> bool:
+    """An unknown noun is an object after "next to", but may be a room after "to" or "in"."""
+    name = anchor.target.name if anchor.target else ""
+    if anchor.refers(names) or _is(anchor, "floor"):
+        return True
+    beside = place.relation != "on" and not _TO.match(place.phrase)
+    return bool(name) and not lexicon.is_place(name) and (beside or lexicon.is_everyday(name))
 
 
 def _is(anchor: Expression, *kinds: str) -> bool:
