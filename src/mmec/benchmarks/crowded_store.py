@@ -14,8 +14,8 @@ _FIRST_ID = 100
 def crowd(memory: Memory, real: Array, crop: bytes = b"") -> None:
     """Add `VIEWS` objects, called "other100" and so on. Each is a noisy mixture of `real` looks."""
     random = np.random.default_rng(0)
-    looks = real[random.integers(len(real), size=(2, VIEWS))].sum(axis=0)
-    looks = looks[:, :-1] + random.normal(0, 0.02, looks.shape)
+    looks = real[random.integers(len(real), size=(2, VIEWS)), :-1].sum(axis=0)
+    looks += random.normal(0, 0.02, looks.shape)
     looks /= np.linalg.norm(looks, axis=1, keepdims=True)
     looks = np.column_stack([looks, np.full(VIEWS, UNKNOWN_SIZE_PX)])
     with memory.store.writing() as db:
