@@ -3,6 +3,7 @@
 import re
 import signal
 import subprocess
+import time
 from contextlib import contextmanager
 
 import psutil
@@ -46,6 +47,7 @@ def robot(tmp_path, ros_env):
                 yield launch
             finally:
                 if launch.poll() is None:
+                    time.sleep(1)  # Launch hangs if it is interrupted just as it starts a process.
                     launch.send_signal(signal.SIGINT)
                 print(launch.stdout.read())
 
@@ -61,15 +63,17 @@ def wait_for(launch, pattern):
 
 
 def started(launch, name):
-    return psutil.Process(int(wait_for(launch, rf"\[{name}-\d+\].*started with pid .(\d+)")[1]))
+    pid = int(wait_for(launch, rf"\[{name}-\d+\].*started with pid .(\d+)")[1])
+    return psutil.Process(pid)
 
 
 def test_a_node_starts_and_restarts_in_the_robots_namespace_with_its_remaps(robot):
     with robot("robot.launch.xml", "clip:=demo") as launch:
-        for _ in range(2):
-            camera = started(launch, "camera")
-            assert {"__ns:=/r1", "camera/camera_info:=eye/camera_info"} < set(camera.cmdline())
-            camera.kill()
+        wanted = {"__ns:=/r1", "camera/camera_info:=eye/camera_info"}
+        first = started(launch, "camera")
+        assert wanted < set(first.cmdline())
+        first.kill()
+        assert wanted < set(started(launch, "camera").cmdline())
 
 
 def test_a_node_that_cannot_run_stops_mmec_and_not_the_drivers(robot):
