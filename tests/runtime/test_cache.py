@@ -148,6 +148,21 @@ def test_a_folder_without_a_model_is_named(tmp_path):
         load(recipe, RuntimeSettings(device="cpu"))
 
 
+def test_a_process_that_has_released_its_networks_survives_a_signal(monkeypatch):
+    monkeypatch.undo()  # The usual cache has the network.
+    code = """
+import gc, signal
+from mmec.runtime.mediapipe import load_network
+signal.signal(signal.SIGTERM, lambda *_: None)
+networks = [load_network("face_detection_short_range", "", 1) for _ in range(3)]
+while networks:
+    del networks[0]
+gc.collect()
+signal.raise_signal(signal.SIGTERM)
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
 def test_openvino_cannot_report_usage():
     code = "import sys, mmec.runtime.openvino; exit(sys.modules['openvino_telemetry'] is not None)"
     subprocess.run([sys.executable, "-c", code], check=True)

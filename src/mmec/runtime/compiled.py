@@ -6,6 +6,7 @@ import json
 import mmap
 import shutil
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -55,7 +56,7 @@ class Compiled:
     def __init__(self, source: Path | Model, threads: int) -> None:
         from mmec.runtime.openvino import ov  # Nodes that run no network do without it.
 
-        core, options = ov.Core(), _CONFIG | {"INFERENCE_NUM_THREADS": threads}
+        core, options = _core(ov), _CONFIG | {"INFERENCE_NUM_THREADS": threads}
         with _blob(core, Model.at(source) if isinstance(source, Path) else source).open(
             "rb"
         ) as file:
@@ -103,6 +104,13 @@ def cancel_running() -> None:
     """End the runs that are under way in this process, of networks whose shapes are fixed."""
     for network in _running.copy():
         network.cancel()
+
+
+@cache
+def _core(ov: Any) -> Any:
+    """One for the life of the process. Each core sets a stack for signals, and when several go,
+    a freed one stays in place: a node that had released its models would crash on Ctrl-C."""
+    return ov.Core()
 
 
 def _blob(core: Any, model: Model) -> Path:
