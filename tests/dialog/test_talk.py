@@ -140,3 +140,11 @@ def test_words_that_come_just_after_their_gesture_do_not_refuse_its_object(talk)
     talk.wait(1.5)
     talk.hear("I mean this one", "yes")
     assert talk.shown == [B] and talk.published
+
+
+@pytest.mark.parametrize(("phrase", "learned"), [("the cup", []), ("my cup", ["my cup"])])
+def test_choosing_among_cups_teaches_whose_it_is_but_not_what_a_cup_is(talk, phrase, learned):
+    talk.in_view = {"cup": [A], "red": [C]}
+    talk.meanings["no, the red one"] = correction("cup", wanted="the red cup", keeps_name=True)
+    talk.hear(f"fetch {phrase}", "no, the red one", "yes")
+    assert talk.published and [name for name, *_ in talk.lessons] == learned

@@ -10,6 +10,7 @@ from mmec.dialog.robot import Beam, Belief, Outcome, Question, Sample, State
 from mmec.dialog.search import Failed, Search
 from mmec.dialog.tasks import Task, pause
 from mmec.dialog.weighing import goes_with, lies_in
+from mmec.memory.names import with_owner
 from mmec.regions.region import Region
 
 _RIVAL = 0.5  # A second candidate with this share of the first one's score needs a question.
@@ -141,6 +142,10 @@ class Attempt:
     async def _find(self) -> tuple[Question, list[Region]]:
         search = self._search
         belief = await search.begin()
+        request, label = self.request, self.request.meaning.label or ""
+        # "No, the red one" chooses among cups. It says which is "my cup", but not what a cup is.
+        if search.knew_name and with_owner(label, request.command.text) == label:
+            self.request = replace(request, meaning=replace(request.meaning, keeps_name=False))
         while True:
             if question := await self._go_through(belief or await search.by_gesture()):
                 return await self._check(question)

@@ -28,7 +28,7 @@ class Failed(Ended):
 class Search:
     """`refused` is the attempt's own list, which grows. `waiting` is true while the person's turn
     lasts, and `ambiguous` if the last words fitted several objects. A gesture was last taken
-    at `paired_s`."""
+    at `paired_s`. `knew_name` is true if the words found objects under the command's own name."""
 
     def __init__(self, context: Context, request: Request, refused: list[int]) -> None:
         self._context, self._robot, self._request = context, context.robot, request
@@ -38,7 +38,7 @@ class Search:
         self._label = request.lesson or request.meaning.label or ""
         self._at_anchor = False
         self._count = 2 if request.meaning.several else 1  # Of gestures.
-        self.waiting = self.ambiguous = False
+        self.waiting = self.ambiguous = self.knew_name = False
         self.paired_s = -math.inf
 
     async def begin(self) -> Belief | None:
@@ -215,7 +215,7 @@ class Search:
             if not (found := await self._context.ground(query, _GROUNDING_S)):
                 raise Failed
             if found.sample.regions:
-                self.ambiguous = found.ambiguous
+                self.ambiguous, self.knew_name = found.ambiguous, self._label in words
                 scores = [region.prior for region in found.sample.regions]
                 together = found.count > 1 and bool(several or self._request.goal)
                 self._count = max(self._count, found.count * together)
