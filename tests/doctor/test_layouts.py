@@ -8,7 +8,7 @@ ROOT = Path(__file__).parents[2]
 
 
 def test_the_layouts_name_only_topics_that_the_nodes_have():
-    source = "".join(path.read_text() for path in (ROOT / "src/mmec/nodes").glob("*.py"))
+    source = "".join(path.read_text() for path in (ROOT / "src/mmec/nodes").rglob("*.py"))
     foxglove = json.loads((ROOT / "config/foxglove.json").read_text())
     rviz = yaml.safe_load((ROOT / "config/mmec.rviz").read_text())
     topics = set(re.findall(r'"/([\w/]+)', json.dumps([foxglove, rviz]))) - {"robot_description"}

@@ -49,5 +49,5 @@ def test_bad_mesh_folders_are_explained(tmp_path):
 def test_textured_scans(shared_data):
     scans = MeshFolder(shared_data / "ycb")
     banana = scans.make("banana", np.random.default_rng(0))
-    assert len(scans.names) == 16
+    assert len(scans.names) == len(list((shared_data / "ycb").glob("*.glb")))
     assert banana.meshes[0].texture is not None

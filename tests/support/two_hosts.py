@@ -4,7 +4,6 @@ The link is a pair of TAP devices, joined here by a relay that delays each packe
 not every kernel has netem.
 """
 
-import ctypes
 import fcntl
 import os
 import struct
@@ -16,6 +15,7 @@ from pathlib import Path
 from queue import SimpleQueue
 
 from mmec.graph.description import describe
+from mmec.graph.processes import DIES_WITH_PARENT
 from mmec.laser.safety import Reason
 from mmec.msg import DialogState, LaserState
 from mmec.nodes.adapters.graph_client import observed
@@ -26,7 +26,6 @@ from support.demo import TOY
 DELAY_S = 0.05
 LIT = "lit and confirmed"
 TUNSETIFF, TAP_WITHOUT_INFO = 0x400454CA, 0x1002
-PR_SET_PDEATHSIG, SIGTERM = 1, 15
 connected = threading.Event()
 
 
@@ -65,10 +64,9 @@ def start_robot(scene):
     script += 'exec "$0" run nodes:=camera,laser "source:=$1" head:=sim'
     mmec = Path(sys.executable).with_name("mmec")
     robot = subprocess.Popen(
-        ["unshare", "--net", "--mount", "bash", "-c", script, mmec, scene],
+        [*DIES_WITH_PARENT, "unshare", "--net", "--mount", "bash", "-c", script, mmec, scene],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        preexec_fn=lambda: ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, SIGTERM),
     )
     robot.stdout.readline()
     subprocess.run(["ip", "link", "set", "robot", "netns", str(robot.pid)], check=True)

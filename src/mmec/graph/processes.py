@@ -1,6 +1,5 @@
 """Running the graph's processes without `ros2 launch`."""
 
-import ctypes
 import os
 import signal
 import subprocess
@@ -20,8 +19,9 @@ from mmec.graph.shared_memory import reclaim
 
 RESPAWN_DELAY_S = 1.0
 _STOP_S = 2.0
-_PR_SET_PDEATHSIG = 1
-_PRCTL = ctypes.CDLL(None).prctl
+DIES_WITH_PARENT = ("setpriv", "--pdeathsig", "TERM")
+"""Put before a command. A `preexec_fn` would run Python in the forked child, which hangs once
+a library with threads of its own, such as PyAV, has been used."""
 
 
 class Processes:
@@ -83,13 +83,12 @@ class Processes:
         command = [sys.executable, "-P", "-m", f"mmec.nodes.{node}", "--ros-args"]
         command += ["-r", f"__ns:={self._graph.namespace}", "--params-file", str(file)]
         self.running[node] = subprocess.Popen(
-            command,
+            [*DIES_WITH_PARENT, *command],
             env=self._environment,
             stdin=subprocess.DEVNULL,
             stdout=self._output or sys.__stderr__,
             stderr=self._output,
             process_group=0,
-            preexec_fn=lambda: _PRCTL(_PR_SET_PDEATHSIG, signal.SIGTERM),  # Die with this process.
         )
 
 

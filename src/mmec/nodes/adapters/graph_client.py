@@ -80,8 +80,10 @@ def observed(graph: Graph, output: IO[str] | None = None) -> Iterator[GraphClien
     try:
         with Processes(graph, output=output) as processes:
             observer = GraphClient(processes, graph.namespace, context)
-            yield observer
-            observer.destroy_node()
+            try:
+                yield observer
+            finally:
+                observer.destroy_node()
     finally:
         context.try_shutdown()
 
