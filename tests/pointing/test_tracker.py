@@ -1,6 +1,7 @@
 """The real landmark networks, on rendered and on real people."""
 
 import math
+from itertools import count
 
 import cv2
 import numpy as np
@@ -9,10 +10,13 @@ import pytest
 from mmec.geometry import angle_between, length
 from mmec.media.sources import frames
 from mmec.media.stream import Frame
+from mmec.media.view import View
 from mmec.pointing.cues import POINTING
 from mmec.pointing.settings import PointingSettings
 from mmec.pointing.tracker import Tracker
+from mmec.pointing.watcher import Watcher
 from support.demo import CASE, TOY, pointing_frame, resting_frame
+from support.table import filmed, picture
 
 
 @pytest.fixture(scope="module")
@@ -32,6 +36,16 @@ def test_the_ray_leaves_the_fingertip_towards_the_target(tracker, scale):
     assert gesture.score > POINTING
     assert length(tip - CASE["landmarks"]["fingertip"]) < 10
     assert angle_between(gesture.ray, TOY.center - tip) < math.radians(12)
+
+
+@pytest.mark.parametrize("rest_s", [0.5, 1.3, 2.1])
+def test_the_hand_is_found_before_a_hold_begins_even_after_a_jump(tracker, rest_s):
+    watcher = Watcher(tracker, PointingSettings(), count(1))
+    shots = (0.6, picture(), 0, -10), (1, picture(), -10), (rest_s, picture())
+    for stamp_s, image in filmed(*shots, (1, picture("toy figure"))):
+        if hold := watcher.update(View(Frame(image, stamp_s)))[1]:
+            break
+    assert hold.score > POINTING
 
 
 @pytest.mark.parametrize("shape", [(1, 1, 3), (480, 640, 3), (3, 2000, 3)])

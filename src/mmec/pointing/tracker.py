@@ -8,7 +8,8 @@ import cv2
 from mmec.geometry import Array
 from mmec.media.stream import Frame
 from mmec.media.view import View, differ
-from mmec.pointing.arms import Arm, Sighting, arms
+from mmec.pointing.arms import Arm, Limb, Sighting, arms
+from mmec.pointing.cues import pointing_score
 from mmec.pointing.gesture import Gesture
 from mmec.pointing.rays import gestures
 from mmec.pointing.search import Search, closer_windows, distinct
@@ -19,13 +20,14 @@ HAND_PERIOD_S = 0.06
 _BODY_PERIOD_S = 0.12
 _RAISED_M = 0.16  # A wrist nearer to the hip than this is at rest, and its hand not worth finding.
 _SETTLE_S = 0.25
+_URGENT_SEARCHES = 3
 _THOROUGH_PERIOD_S = 2.0
 
 
 class Tracker:
     """While the picture moves, raised hands are read 15 times a second. Those readings take turns
     to add bodies and resting hands, or one search for what is missing. A scene that has come to
-    rest gets a thorough search.
+    rest is read on until it has had a thorough search.
 
     The schedule follows the frames' stamps, so a recording gives the same result on every run.
     """
@@ -33,7 +35,7 @@ class Tracker:
     def __init__(self, settings: PointingSettings, threads: int) -> None:
         self._search = Search(settings.landmark_models, threads)
         self.bodies = self._search.bodies
-        self._finger_only = settings.finger_only
+        self._finger_only, self._min_score = settings.finger_only, settings.min_score
         self.reset()
 
     def reset(self) -> None:
@@ -42,7 +44,7 @@ class Tracker:
         self._thumbnail: Array | None = None
         self._size = (0, 0)
         self._turns = count()
-        self._searched = False
+        self._searched, self._urgent = False, 0
         self._moved_s = self._read_s = self._bodies_s = self._thorough_s = -math.inf
 
     def update(self, frame: Frame, view: View | None = None) -> list[Gesture]:
@@ -61,7 +63,7 @@ class Tracker:
         if first or (settled and now - self._thorough_s > _THOROUGH_PERIOD_S):
             self._thorough_s = now
             self.sighting = self._search.everything(Pyramid(frame.image), self.sighting)
-        elif self._moved_s == now:
+        elif self._thorough_s < self._moved_s:  # After a jump, one reading is not enough.
             self.sighting = self._follow(Pyramid(frame.image), now)
         else:
             return self._gestures
@@ -78,6 +80,9 @@ class Tracker:
         if whole_turn:
             self._bodies_s = now
             bodies = distinct(search.bodies.read(picture, body.window) for body in bodies)
+        if limb := self._begins_to_point(Sighting(bodies, hands)):
+            return Sighting(bodies, hands + search.hand_of(picture, limb.body, limb.side, hands))
+        if whole_turn:
             # At a low frame rate every reading is a whole turn, and must search as well.
             self._searched, searched = False, self._searched
             if searched:
@@ -103,6 +108,13 @@ class Tracker:
             else:
                 bodies += search.new_bodies(picture, window, bodies)
         return Sighting(bodies, hands)
+
+    def _begins_to_point(self, sighting: Sighting) -> Limb | None:
+        """Its hand cannot wait for its turn: a hold would begin, with the forearm's poor ray."""
+        bare = [arm for arm in arms(sighting) if not arm.hand]
+        arm = max(bare, key=pointing_score, default=None)
+        self._urgent = self._urgent + 1 if arm and pointing_score(arm) >= self._min_score else 0
+        return arm.limb if arm and 0 < self._urgent <= _URGENT_SEARCHES else None
 
 
 def _rests(arm: Arm) -> bool:
