@@ -65,5 +65,5 @@ def test_with_no_regions_and_no_training_the_encoder_is_t5s_own():
     padded = torch.cat([tokens, torch.zeros(1, 5, dtype=torch.int64)], 1)
     with torch.inference_mode():
         ours = backbone.encode(backbone.embed(padded), torch.zeros(1, 0, 512), padded > 0)
-        theirs = T5EncoderModel.from_pretrained(folder)(tokens).last_hidden_state
+        theirs = T5EncoderModel.from_pretrained(folder, dtype="float32")(tokens).last_hidden_state
     torch.testing.assert_close(ours[:, :140], theirs, atol=1e-4, rtol=1e-3)

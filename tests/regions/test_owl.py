@@ -21,7 +21,7 @@ def test_it_finds_the_same_things_with_much_the_same_scores():
     prompts = [f"a photo of a {name}" for name in owl.names()]
     words = AutoTokenizer.from_pretrained(folder)(prompts, padding=True, return_tensors="pt")
     with torch.no_grad():
-        stock = OwlViTForObjectDetection.from_pretrained(folder)(
+        stock = OwlViTForObjectDetection.from_pretrained(folder, dtype="float32")(
             pixel_values=torch.tensor(pixels).float().permute(2, 0, 1)[None], **words
         )
     centre, size = np.split(stock.pred_boxes[0].numpy() * (image.shape[1::-1] * 2), 2, axis=1)

@@ -21,7 +21,7 @@ def test_it_gives_the_same_logits(side_px):
     encoder, decoder = (torch_network(recipe, "cpu") for recipe in recipes(SAM, side_px))
     logits, quality = decoder(*encoder(image), points, labels)
 
-    model = Sam2Model.from_pretrained(model_folder(SAM))
+    model = Sam2Model.from_pretrained(model_folder(SAM), dtype="float32")
     model.backbone_feature_sizes = [[side_px // stride] * 2 for stride in (4, 8, 16)]
     model.prompt_encoder.image_embedding_size = (side_px // 16,) * 2
     model.prompt_encoder.input_image_size = side_px

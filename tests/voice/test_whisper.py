@@ -55,7 +55,7 @@ def test_compiled_with_thinned_silence_matches_transformers_with_all_of_it(whisp
     mel = extractor(sound, sampling_rate=RATE_HZ, return_tensors="pt").input_features
     tokens = [50257, 50362, 1400, 11, 314, 4001, 428]
     with torch.inference_mode():
-        model = WhisperForConditionalGeneration.from_pretrained(folder)
+        model = WhisperForConditionalGeneration.from_pretrained(folder, dtype="float32")
         expected = model(mel, decoder_input_ids=torch.tensor([tokens])).logits[0].softmax(-1)
 
     heard, past = whisper.listen(sound), None

@@ -47,7 +47,7 @@ class StockOwl:
     def __init__(self) -> None:
         folder = model_folder(PRESETS["default"].regions.owl_model)
         self._processor: Any = OwlViTProcessor.from_pretrained(folder)
-        self._model = OwlViTForObjectDetection.from_pretrained(folder)
+        self._model = OwlViTForObjectDetection.from_pretrained(folder, dtype="float32")
 
     @torch.inference_mode()
     def find(self, image: Image, name: str) -> Box | None:
@@ -66,10 +66,14 @@ class Stock:
 
     def __init__(self) -> None:
         preset = PRESETS["default"]
-        self._sam = Sam2Model.from_pretrained(model_folder(preset.regions.sam_model))
-        self._siglip = SiglipVisionModel.from_pretrained(model_folder(preset.regions.feature_model))
+        self._sam = Sam2Model.from_pretrained(
+            model_folder(preset.regions.sam_model), dtype="float32"
+        )
+        self._siglip = SiglipVisionModel.from_pretrained(
+            model_folder(preset.regions.feature_model), dtype="float32"
+        )
         backbone = model_folder(preset.correction.backbone)
-        self._t5: Any = T5ForConditionalGeneration.from_pretrained(backbone)
+        self._t5: Any = T5ForConditionalGeneration.from_pretrained(backbone, dtype="float32")
 
     @torch.inference_mode()
     def correct(self) -> None:

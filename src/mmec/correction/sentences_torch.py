@@ -12,7 +12,7 @@ from mmec.runtime.eager import EVERY_LAYER, Blueprint
 class _Encoder(torch.nn.Module):
     def __init__(self, folder: Path) -> None:
         super().__init__()
-        self.model = AutoModel.from_pretrained(folder)
+        self.model = AutoModel.from_pretrained(folder, dtype="float32")
 
     def forward(self, tokens: torch.Tensor, mask: torch.Tensor) -> tuple[torch.Tensor]:
         states = self.model(input_ids=tokens, attention_mask=mask).last_hidden_state

@@ -13,7 +13,7 @@ from mmec.runtime.samples import squares
 class _Dino(torch.nn.Module):
     def __init__(self, folder: Path, side_px: int) -> None:
         super().__init__()
-        self.model = Dinov2Model.from_pretrained(folder)
+        self.model = Dinov2Model.from_pretrained(folder, dtype="float32")
         embeddings: Any = self.model.embeddings
         # The positions are fitted to the size once, and not in every run.
         tokens = torch.zeros(1, 1 + (side_px // embeddings.patch_size) ** 2, 1)

@@ -21,7 +21,7 @@ class _Owl(nn.Module):
     @torch.no_grad()
     def __init__(self, folder: Path) -> None:
         super().__init__()
-        model = OwlViTForObjectDetection.from_pretrained(folder).eval()
+        model = OwlViTForObjectDetection.from_pretrained(folder, dtype="float32").eval()
         self.tower, self.norm = model.owlvit.vision_model, model.layer_norm
         self.classes, self.boxes = model.class_head, model.box_head
         self.mean = nn.Buffer(255 * torch.tensor(_MEAN).view(3, 1, 1))

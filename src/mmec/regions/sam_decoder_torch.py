@@ -113,4 +113,6 @@ def sam_decoder(folder: Path, side_px: int) -> Blueprint:
     maps = [torch.zeros(cells, cells, *shape) for shape in [(16, 32), (4, 64), (1, 256)]]
     example = (*maps, torch.zeros(4, 3, 2), torch.ones(4, 3, dtype=torch.int64))
     shapes = [*(feature.shape for feature in maps), (-1, -1, 2), (-1, -1)]
-    return Blueprint(_Decoder(Sam2Model.from_pretrained(folder), side_px), example, shapes)
+    return Blueprint(
+        _Decoder(Sam2Model.from_pretrained(folder, dtype="float32"), side_px), example, shapes
+    )

@@ -123,6 +123,6 @@ def _folded(first: Any, second: Any = None) -> nn.Linear:
 
 
 def sam_encoder(folder: Path, side_px: int) -> Blueprint:
-    encoder = _Encoder(Sam2Model.from_pretrained(folder), side_px)
+    encoder = _Encoder(Sam2Model.from_pretrained(folder, dtype="float32"), side_px)
     example = torch.zeros(1, side_px, side_px, 3, dtype=torch.uint8)
     return Blueprint(encoder, (example,), samples=squares(side_px, 3), int8_parts=[encoder.blocks])

@@ -14,7 +14,7 @@ from mmec.runtime.samples import squares
 class _ImageTower(torch.nn.Module):
     def __init__(self, folder: Path) -> None:
         super().__init__()
-        self.tower = SiglipVisionModel.from_pretrained(folder)
+        self.tower = SiglipVisionModel.from_pretrained(folder, dtype="float32")
 
     def forward(self, bgr: torch.Tensor) -> tuple[torch.Tensor]:
         pixels = bgr.float().flip(-1).permute(0, 3, 1, 2) / 127.5 - 1
@@ -24,7 +24,7 @@ class _ImageTower(torch.nn.Module):
 class _TextTower(torch.nn.Module):
     def __init__(self, folder: Path) -> None:
         super().__init__()
-        self.tower = SiglipTextModel.from_pretrained(folder)
+        self.tower = SiglipTextModel.from_pretrained(folder, dtype="float32")
 
     def forward(self, tokens: torch.Tensor) -> tuple[torch.Tensor]:
         return (normalize(self.tower(input_ids=tokens).pooler_output, dim=-1),)

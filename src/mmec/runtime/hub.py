@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
+import numpy as np
+from safetensors.numpy import load_file, save_file
+
 from mmec.errors import ModelError
 from mmec.runtime.cache import cached
 from mmec.runtime.pretrained import REVISIONS
@@ -34,3 +37,14 @@ def _download(name: str, target: Path) -> None:
             "Without a network, run `mmec demo` on a machine that has one and copy its "
             f"{target.parents[1]} here."
         ) from error
+    if name in REVISIONS:
+        _halve(target / "model.safetensors")
+
+
+def _halve(file: Path) -> None:
+    """Keep the matrices in float16, for half the disk. Most are later rounded to 8 bits anyway."""
+    tensors = load_file(file)
+    for name, tensor in tensors.items():
+        if tensor.dtype == np.float32 and tensor.ndim > 1:
+            tensors[name] = tensor.astype(np.float16)
+    save_file(tensors, file, metadata={"format": "pt"})

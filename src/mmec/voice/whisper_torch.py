@@ -36,7 +36,7 @@ class _Listener(torch.nn.Module):
 
     def __init__(self, folder: Path) -> None:
         super().__init__()
-        self.model = WhisperForConditionalGeneration.from_pretrained(folder).model
+        self.model = WhisperForConditionalGeneration.from_pretrained(folder, dtype="float32").model
         filters = WhisperFeatureExtractor.from_pretrained(folder).mel_filters
         self.filters = torch.nn.Buffer(torch.tensor(filters.T, dtype=torch.float32))
         waves = torch.fft.rfft(torch.diag(torch.hann_window(_WINDOW))).T
@@ -69,7 +69,9 @@ class _Speller(torch.nn.Module):
 
     def __init__(self, folder: Path) -> None:
         super().__init__()
-        self.decoder = WhisperForConditionalGeneration.from_pretrained(folder).model.decoder
+        self.decoder = WhisperForConditionalGeneration.from_pretrained(
+            folder, dtype="float32"
+        ).model.decoder
 
     def forward(
         self, tokens: Tensor, past: Tensor, bias: Tensor, *heard: Tensor
