@@ -18,7 +18,7 @@ demo: install
 	$(RUN)mmec demo
 
 test: install .venv/.dev
-	$(RUN)python -m pytest
+	$(RUN)python -m pytest -n 2 --dist loadgroup
 
 lint: install .venv/.dev
 	$(RUN)ruff check .

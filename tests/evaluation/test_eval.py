@@ -58,7 +58,7 @@ def write_long_bag(folder, images, idle_frames):
 
 def test_simulated_bags(tmp_path, capsys):
     bags, out = tmp_path / "bags", tmp_path / "report"
-    assert main(["simulate", str(bags), "--count", "5", "--fps", "10"]) == 0
+    assert main(["simulate", str(bags), "--count", "5", "--fps", "5"]) == 0
     capsys.readouterr()
     cases = [str(DEMO / "cases.jsonl"), str(bags / "cases.jsonl")]
     assert main(["eval", *cases, "--strategy", "onset", "--json", "--out", str(out)]) == 0
