@@ -19,7 +19,8 @@ from mmec.pointing.settings import PointingSettings
 from mmec.pointing.tracker import Tracker
 from mmec.reference.grounder import _as_sure_as
 from mmec.reference.grounding import Grounding
-from mmec.reference.inventory import Inventory
+from mmec.reference.inventory import Inventory, detector_names
+from mmec.reference.language import lexicon
 from mmec.reference.name_fit import NameFit
 from mmec.reference.picture import Sight
 from mmec.reference.settings import ReferenceSettings
@@ -69,13 +70,37 @@ class CountingVision(Perception):
         super().__init__(finder, Scene(count(1)))
         self.calls = []
 
-    def outline(self, image, boxes):
+    def outline(self, *given):
         self.calls.append("outline")
-        return super().outline(image, boxes)
+        return super().outline(*given)
 
     def _new(self, *given):
         self.calls.append("survey")
         return super()._new(*given)
+
+
+@pytest.mark.parametrize("text", ["the mug", "the red mug", "the mug left of the bowl"])
+def test_nouns_that_the_detector_knows_need_no_survey_and_still_get_a_mask(files, text):
+    vision, sight = CountingVision(files.finder), Sight(resting_frame())
+    inventory = Inventory(vision, files.memory.encoder)
+    for calls in ["outline"], []:
+        vision.calls.clear()
+        [mug, *_] = files.grounder.find(text, sight, inventory, files.memory)[2]
+        assert mug.box.iou(BOXES["mug"]) > 0.7 and mug.outlined and vision.calls == calls
+
+
+def test_two_of_a_kind_are_both_found(files):
+    image, other = resting_frame().image.copy(), Box(500, 380, 540, 422)
+    other.cut(image)[:] = BOXES["mug"].cut(image)
+    inventory, sight = Inventory(files.new_vision(), files.memory.encoder), Sight(Frame(image, 0))
+    assert files.grounder.find("the mug", sight, inventory, files.memory)[0].ambiguous
+    [right, *_] = files.grounder.find("the rightmost mug", sight, inventory, files.memory)[2]
+    assert right.box.iou(other) > 0.5
+
+
+def test_the_detector_has_a_name_for_each_thing_of_the_lexicon():
+    things = [c for c in lexicon.concepts("name") if not c.wider & {"background", "human", "place"}]
+    assert [each.word for each in things if not detector_names(each.word)] == []
 
 
 def test_a_learned_object_that_is_plain_to_see_needs_no_survey(files):

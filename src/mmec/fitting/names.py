@@ -1,8 +1,8 @@
 """Fits and measures how an everyday word is found in a picture.
 
 `python -m mmec.fitting.names MESHES ANNOTATIONS.json --cache FOLDER [--write]`. The weights are
-fitted on rendered rooms with mmec's shapes, on rooms with the meshes, and on the workbench photos.
-Each of these is measured with weights from the other two. The COCO photos are never fitted.
+fitted on rendered rooms with mmec's shapes, rooms with the meshes, workbench photos and COCO
+photos. Each of these is measured with weights from the other three.
 """
 
 import json
@@ -17,21 +17,23 @@ import numpy as np
 from mmec.benchmarks import sightings
 from mmec.benchmarks.sightings import LEAST_AREA_PX, Picture
 from mmec.fitting import linear
-from mmec.geometry import Array, Box, Image
+from mmec.geometry import Array, Box, Image, sigmoid
 from mmec.media.stream import Frame
 from mmec.memory.store import Store
 from mmec.pipeline.files import Files
-from mmec.reference.inventory import Inventory, Thing
+from mmec.reference.inventory import Inventory, detector_names
 from mmec.reference.language import lexicon
-from mmec.reference.name_fit import WEIGHTS, everyday_cues
+from mmec.reference.name_fit import LEAST, WEIGHTS, everyday_cues
 from mmec.reference.picture import Sight
 from mmec.reference.settings import ReferenceSettings
 from mmec.regions.region import Region
+from mmec.regions.weights import Cues, weighed
 from mmec.runtime.settings import RuntimeSettings
 from mmec.simulation.things import MeshFolder, OwnShapes
 
 SEED, ROOMS, EVERY = 31, 10, 7
 _ABSENT = 4  # Words to ask for in each picture that does not show them.
+_RIGHTLY_ABSENT = 0.92
 
 
 @dataclass
@@ -40,14 +42,20 @@ class Surveyed:
 
     picture: Picture
     regions: list[Region]
+    sought: dict[tuple[str, ...], list[Region]]
+    surveyed: bool = False
+
+    def seek(self, frame: Frame, names: Sequence[str]) -> list[Region]:
+        return self.sought[tuple(names)]
 
     def survey(self, frame: Frame) -> list[Region]:
+        self.surveyed = True
         return self.regions
 
     def shown(self, frame: Frame, ids: Sequence[int] | None = None) -> list[Region]:
         return []
 
-    def spot(self, frame: Frame, boxes: Sequence[Box]) -> list[Region]:
+    def spot(self, frame: Frame, boxes: Sequence[Box], close: bool = False) -> list[Region]:
         raise NotImplementedError("Nothing is taught here.")
 
     def outline(self, image: Image, boxes: Sequence[Box]) -> list[Region]:
@@ -60,50 +68,62 @@ class Surveyed:
 Question = tuple[Surveyed, str, list[Box]]
 
 
-def surveyed(pictures: Iterable[Picture], files: Files, cache: Path) -> list[Surveyed]:
+def questions(pictures: Sequence[Picture], files: Files, cache: Path) -> Iterator[Question]:
     """`cache` grows with each picture, so an interrupted run goes on where it stopped."""
-    done: list[Surveyed] = []
     rows = pickle.loads(cache.read_bytes()) if cache.exists() else []
-    for number, picture in enumerate(pictures):
+    for number, (picture, words) in enumerate(zip(pictures, _words(pictures), strict=True)):
         if number == len(rows):
-            frame, vision = Frame(picture.image, 0.0), files.new_vision()
-            rows.append(
-                [replace(r, feature=vision.describe(frame, r)) for r in vision.survey(frame)]
-            )
+            rows.append(_look(picture, words, files))
             cache.write_bytes(pickle.dumps(rows))
-        done.append(Surveyed(picture, rows[number]))
-    return done
+        yield from ((Surveyed(picture, *rows[number]), *each) for each in words.items())
 
 
-def questions(source: Sequence[Surveyed]) -> Iterator[Question]:
-    """Each kind that a picture shows, with its boxes, and some kinds of other pictures."""
+def _words(pictures: Sequence[Picture]) -> Iterator[dict[str, list[Box]]]:
+    """For each picture: each kind that it shows, with its boxes, and some kinds of the others."""
     rng = np.random.default_rng(0)
-    words = sorted({s.kind for each in source for s in each.picture.sightings} - {"person"})
-    for each in source:
-        boxes = {w: [s.box for s in each.picture.sightings if s.kind == w and s.box] for w in words}
+    words = sorted({s.kind for each in pictures for s in each.sightings} - {"person"})
+    for each in pictures:
+        boxes = {w: [s.box for s in each.sightings if s.kind == w and s.box] for w in words}
         shown = [word for word in words if boxes[word]]
         absent = [word for word in words if not any(_akin(word, other) for other in shown)]
         large = [word for word in shown if max(box.area for box in boxes[word]) > LEAST_AREA_PX]
-        for word in [*large, *map(str, rng.permutation(absent)[:_ABSENT])]:
-            yield each, word, boxes[word]
+        yield {w: boxes[w] for w in [*large, *map(str, rng.permutation(absent)[:_ABSENT])]}
+
+
+def _look(
+    picture: Picture, words: Iterable[str], files: Files
+) -> tuple[list[Region], dict[tuple[str, ...], list[Region]]]:
+    frame, vision = Frame(picture.image, 0.0), files.new_vision()
+
+    def described(regions: Sequence[Region]) -> list[Region]:
+        return [replace(each, feature=vision.describe(frame, each)) for each in regions]
+
+    sought = {names: described(vision.seek(frame, names)) for names in map(detector_names, words)}
+    features = {each.id: each.feature for regions in sought.values() for each in regions}
+    regions = [replace(r, feature=features.get(r.id, r.feature)) for r in vision.survey(frame)]
+    return described(regions), sought
 
 
 def fit(asked: Iterable[Question], files: Files) -> dict[str, float]:
-    choices = []
+    choices, absent = [], list[Cues]()
     for each, word, boxes in asked:
-        if each.regions:
-            features = np.array([region.feature for region in each.regions])
-            cues = everyday_cues(word, [*map(Thing, each.regions)], features, files.grounder.naming)
-            choices += linear.each_alone(
-                cues, np.array([_hits(r.box, boxes) for r in each.regions])
-            )
-    return linear.fit(choices, {}, pull=0.3)
+        frame = Frame(each.picture.image, 0.0)
+        inventory = Inventory(each, files.memory.encoder)
+        if things := list(dict.fromkeys(inventory.seek(frame, word) + inventory.update(frame))):
+            features = inventory.features(frame, things)
+            cues = everyday_cues(word, things, features, files.grounder.naming)
+            choices += linear.each_alone(cues, np.array([_hits(t.box, boxes) for t in things]))
+            absent += [] if boxes else [cues]
+    weights = linear.fit(choices, {}, pull=0.3)
+    likeliest = [sigmoid(weighed(weights, cues)).max() for cues in absent]
+    return weights | {LEAST: round(float(np.quantile(likeliest, _RIGHTLY_ABSENT)), 3)}
 
 
 def measure(asked: Iterable[Question], files: Files) -> str:
     """Through the whole grounder. Only words that fit one object count as found or missed."""
-    rows: dict[str, list[bool]] = {"surveyed": [], "found": [], "absent": [], "right at 0.8": []}
+    rows: dict[str, list[bool]] = {"found": [], "no survey": [], "absent": [], "right at 0.8": []}
     for each, word, boxes in (question for question in asked if len(question[2]) < 2):
+        each.surveyed = False
         grounding, things = files.grounder.in_picture(
             files.grounder.parser.parse(f"the {word}"),
             Sight(Frame(each.picture.image, 0.0)),
@@ -112,7 +132,7 @@ def measure(asked: Iterable[Question], files: Files) -> str:
         )
         best, score = grounding.candidates[0] if grounding.candidates else (None, 0.0)
         right = best is not None and _hits(things[best].box, boxes)
-        rows["surveyed"] += [any(_hits(region.box, boxes) for region in each.regions)] * len(boxes)
+        rows["no survey"] += [not each.surveyed] * len(boxes)
         rows["found" if boxes else "absent"].append(right if boxes else best is None)
         rows["right at 0.8"] += [right] * (0.7 < score < 0.9)
     return ", ".join(f"{k} {np.mean(v):.0%} of {len(v)}" for k, v in rows.items() if v)
@@ -137,14 +157,14 @@ def main() -> None:
         "coco": [each for each in photos if not each.place.startswith("tool_")],
     }
     asked = {
-        name: list(questions(surveyed(source, files, args.cache / f"{name}.pickle")))
+        name: list(questions(list(source), files, args.cache / f"{name}.pickle"))
         for name, source in pictures.items()
     }
     for name in asked:
-        others = [q for other in asked if other not in (name, "coco") for q in asked[other]]
-        files.grounder.name_weights = weights = fit(others, files)
+        others = [q for other in asked if other != name for q in asked[other]]
+        files.grounder.name_weights = fit(others, files)
         print(f"{name}: {measure(asked[name], files)}", flush=True)
-    print(weights)
+    print(weights := fit((each for source in asked.values() for each in source), files))
     if args.write:
         WEIGHTS.write_text(json.dumps(weights, indent=2) + "\n", encoding="utf-8")
 

@@ -23,9 +23,7 @@ class View:
 
     @cached_property
     def thumbnail(self) -> Array:
-        """Small, and of one size whatever the frame's."""
-        doubled = cv2.resize(self.frame.image, np.multiply(_THUMBNAIL, 2).tolist())
-        return cv2.pyrDown(doubled)
+        return thumbnail(self.frame.image)
 
     @cached_property
     def grey(self) -> Array:
@@ -58,6 +56,11 @@ class View:
         while len(self._halvings) <= level:
             self._halvings.append(cv2.pyrDown(self._halvings[-1]))
         return self._halvings[level], 2**level
+
+
+def thumbnail(image: Image) -> Array:
+    """Small, and of one size whatever the picture's."""
+    return cv2.pyrDown(cv2.resize(image, np.multiply(_THUMBNAIL, 2).tolist()))
 
 
 def differing(first: Image, second: Image, levels: int = _CHANGED_LEVELS) -> Array:

@@ -44,9 +44,11 @@ class RegionsNode(ModelNode):
         self._scene = Scene(count(time.time_ns() // 1000))
         self._frames = RemoteFrames(self)
         vocabulary = Vocabulary(self._settings.feature_model, remote_embedding(self))
-        scene_services.SceneServices(self, self._perception, self._frames, vocabulary)
         target = TargetFrame(self, declare(self, ResultSettings).target_frame)
         self._topics = SceneTopics(self, self._perception, self._frames, vocabulary, target)
+        scene_services.SceneServices(
+            self, self._perception, self._frames, vocabulary, self._topics.expect
+        )
         self._worker = NewestWorker(self._on_sample, HOLDS)
 
     def load(self) -> None:

@@ -63,6 +63,8 @@ class Files(Models):
             sight = self._with_regions(sight)
         grounding, things = self.grounder.in_picture(expression, sight, inventory, self.memory)
         mount, points = sight.frame.mount, dict[int, Array]()
+        if sight.frame.depth is not None:  # A point needs a mask.
+            inventory.outline(sight.frame, [things[index] for index, _ in grounding.candidates])
         for index, _ in grounding.candidates:
             point = things[index].segment.measured(sight.frame, boxed=False).point
             points |= {} if point is None else {index: mount.own_point(point)}

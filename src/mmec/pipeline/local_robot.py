@@ -114,12 +114,24 @@ class LocalRobot:
 
     def pointed_at(self, hold_id: int) -> list[Sample]:
         if hold_id not in self._samples:
-            samples: list[Sample] = []
-            for each in self._recording.pointed(self._holds[hold_id], self._strategy):
+            samples = self._recalled(self._holds[hold_id].sampled[self._strategy])
+            for each in (
+                () if samples else self._recording.pointed(self._holds[hold_id], self._strategy)
+            ):
                 regions = self._perception.adopt(self._caught_up(each.frame), each.regions)
                 samples.append(FrameSample(regions, frame=each.frame, gesture=each.gesture))
             self._samples = dict(list(self._samples.items())[-2:]) | {hold_id: samples}
         return self._samples[hold_id]
+
+    def _recalled(self, gestures: dict[float, Gesture]) -> list[Sample]:
+        """None unless an earlier survey serves for each of these frames."""
+        samples: list[Sample] = []
+        for frame in self._recording.frames(gestures) if len(self._scene) else ():
+            gesture = gestures[frame.stamp_s]
+            if not (regions := self._perception.recalled(self._caught_up(frame), gesture)):
+                return []
+            samples.append(FrameSample(regions, frame=frame, gesture=gesture))
+        return samples
 
     def ground(self, query: Query, done: Done[Found]) -> None:
         if not (self._publish or query.correcting):

@@ -37,6 +37,7 @@ from mmec.space.surfaces import Spot
 _SURE = 0.6
 _LIKELY_THINGS = 14
 _LOOK_ALIKES = 3
+_NEARLY = 0.3
 
 
 class Grounder:
@@ -131,6 +132,7 @@ class Grounder:
         self, expression: Expression, sight: Sight, inventory: Inventory, memory: Memory
     ) -> tuple[Grounding, list[Region]]:
         grounding, things = self.in_picture(expression, sight, inventory, memory)
+        inventory.outline(sight.frame, [things[index] for index, _ in grounding.candidates])
         regions = [
             replace(things[index].region, prior=score).measured(sight.frame)
             for index, score in grounding.candidates
@@ -166,6 +168,9 @@ class Grounder:
             clear = any(score > _SURE for _, score in grounding.candidates)
             return grounding.contested or (clear and settled)
 
+        def convincing(grounding: Grounding) -> bool:
+            return sum(score for _, score in grounding.candidates) > _SURE
+
         if not expression.target or (kinds == {Kind.DEMONSTRATIVE} and sight.regions):
             return among([])
         names = _names(expression.target)
@@ -173,9 +178,12 @@ class Grounder:
         if expression.count != 1:  # Any object may be one more of them.
             things = spotter.beside(inventory.update(frame), LIKELY, search=True)
             return among([t for t in things if t.segment.outlined or any(map(t.may_be, names))])
+        nouns = sorted(names - memory.names())
         # A plain name needs no view of the whole scene, which a moving person always changes.
         if kinds == {Kind.NAME}:
-            if described := [thing for thing in inventory.unchanged(frame) if thing.described]:
+            known = [t for noun in nouns for t in inventory.sought(frame, noun)]
+            known = list(dict.fromkeys([*known, *inventory.unchanged(frame)]))
+            if described := [thing for thing in known if thing.described]:
                 answer = among(spotter.beside(described, LIKELY, search=False))
                 if sure(answer[0]):
                     return answer
@@ -183,16 +191,27 @@ class Grounder:
                 spotted = spotter.beside([], UNMISTAKABLE, search)
                 if spotted and sure((answer := among(spotted))[0]):
                     return answer
+        # Nor do nouns that the detector knows, unless it is in doubt.
+        by_noun = [inventory.seek(frame, noun) for noun in nouns]
+        sought = list(dict.fromkeys(thing for each in by_noun for thing in each))
+        pointed_out = sight.regions or not expression.is_deictic
+        if by_noun and all(by_noun) and len(nouns) == len(names) and pointed_out:
+            if Kind.COLOR in kinds:
+                inventory.outline(frame, sought)
+            first = _leading(sought, nouns[0]) if kinds == {Kind.NAME} else sought
+            if convincing((answer := among(first))[0]) and not answer[0].dropped:
+                return answer
         things = spotter.beside(inventory.update(frame), LIKELY, search=True)
         things.sort(key=lambda thing: -thing.segment.objectness)
-        guessed = [thing for thing in things if any(map(thing.may_be, names))]
+        if Kind.COLOR in kinds:
+            inventory.outline(frame, sought)
+        things = list(dict.fromkeys([*sought, *things]))
+        guessed = [thing for thing in things if thing in sought or any(map(thing.may_be, names))]
         # SigLIP is dear. It first checks the detector's guesses, if there is one for each noun.
         covered = all(any(thing.may_be(name) for thing in guessed) for name in names)
         plain = guessed and covered and not memory.names() & names
-        if plain:
-            answer = among(guessed)
-            if sum(score for _, score in answer[0].candidates) > _SURE:
-                return answer
+        if plain and convincing((answer := among(guessed))[0]):
+            return answer
         things = [thing for thing in things if thing in guessed or thing.segment.outlined]
         # Parts and background get it only if the whole objects fail.
         if len(things) > _LIKELY_THINGS and kinds == {Kind.NAME}:
@@ -235,6 +254,12 @@ def _as_sure_as(fit: NameFit, grounding: Grounding) -> Grounding:
         candidates=[(index, scale * score) for index, score in grounding.candidates],
         contested=fit.misnamed in found and any(index in found for index in fit.namesakes),
     )
+
+
+def _leading(things: Sequence[Thing], noun: str) -> list[Thing]:
+    """Those that the detector scores nearly as high as the best. SigLIP is too dear for all."""
+    best = max((thing.sought[noun] for thing in things), default=0)
+    return [thing for thing in things if thing.sought[noun] > _NEARLY * best]
 
 
 def _names(target: Referent) -> set[str]:

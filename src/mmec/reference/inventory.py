@@ -1,7 +1,7 @@
 """The scene's objects as grounding needs them: each with what the networks make of it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Protocol
 
@@ -13,6 +13,7 @@ from mmec.media.view import View
 from mmec.memory.looks import LookEncoder
 from mmec.memory.spotting import spots
 from mmec.reference.language import lexicon
+from mmec.regions import owl
 from mmec.regions.region import Region
 from mmec.scene.scene import MAX_OBJECTS
 
@@ -26,7 +27,9 @@ class Vision(Protocol):
 
     def survey(self, frame: Frame) -> list[Region]: ...
 
-    def spot(self, frame: Frame, boxes: Sequence[Box]) -> list[Region]: ...
+    def seek(self, frame: Frame, names: Sequence[str]) -> list[Region]: ...
+
+    def spot(self, frame: Frame, boxes: Sequence[Box], close: bool = False) -> list[Region]: ...
 
     def outline(self, image: Image, boxes: Sequence[Box]) -> list[Region]: ...
 
@@ -35,11 +38,15 @@ class Vision(Protocol):
 
 @dataclass(eq=False)
 class Thing:
-    """Its SigLIP `feature` and its DINOv2 `look` are computed when they are first needed."""
+    """Its SigLIP `feature` and its DINOv2 `look` are computed when they are first needed.
+
+    `sought` has the detector's score for each noun under which it has been found.
+    """
 
     segment: Region
     feature: Array | None = None
     look: Array | None = None
+    sought: dict[str, float] = field(default_factory=dict)
 
     @property
     def box(self) -> Box:
@@ -58,6 +65,20 @@ class Thing:
         return self.feature is not None or self.look is not None
 
 
+@lru_cache(maxsize=1024)
+def detector_names(noun: str) -> tuple[str, ...]:
+    """Those of the detector's names that mean the noun, or that it covers, as "fruit" does."""
+    meant = lexicon.meanings("name", noun).union(
+        *(lexicon.meanings("name", member) for member in lexicon.members(noun))
+    )
+    return tuple(
+        name
+        for name, kind in owl.names().items()
+        if kind != "person"
+        and (name == lexicon.stem(noun) or meant & lexicon.meanings("name", name))
+    )
+
+
 class Inventory:
     """`like(crop)` is an inventory of only the few things with that cut-out's colours."""
 
@@ -66,6 +87,7 @@ class Inventory:
         self._thing: Callable[[int], Thing] = lru_cache(2 * MAX_OBJECTS)(
             lambda _: Thing(Region(Box(0, 0, 0, 0), (0, 0)))
         )
+        self._ids_of: Callable[[str], list[int]] = lru_cache(_SPOTTED_NAMES)(lambda _: [])
         self.like: Callable[[bytes], Spotted] = lru_cache(_SPOTTED_NAMES)(
             lambda crop: Spotted(self, vision, crop)
         )
@@ -77,6 +99,24 @@ class Inventory:
     def update(self, frame: Frame) -> list[Thing]:
         """All things in the picture."""
         return self.things(self._vision.survey(frame))
+
+    def seek(self, frame: Frame, noun: str) -> list[Thing]:
+        """The few things that the detector finds likeliest to be a `noun`, best first."""
+        regions = self._vision.seek(frame, names) if (names := detector_names(noun)) else []
+        for region in regions[::-1]:
+            self._thing(region.id).sought[noun] = region.prior
+        self._ids_of(noun)[:] = [region.id for region in regions]
+        return self.things([replace(region, prior=0.0) for region in regions])
+
+    def sought(self, frame: Frame, noun: str) -> list[Thing]:
+        """Those of the last `seek` that the frame still shows. This runs no network."""
+        ids = self._ids_of(noun)
+        return self.things(self._vision.shown(frame, ids)) if ids else []
+
+    def outline(self, frame: Frame, things: Sequence[Thing]) -> None:
+        """Give a mask to those that have none, where SAM finds one."""
+        if bare := [thing.box for thing in things if not thing.segment.outlined]:
+            self.things(self._vision.spot(frame, bare, close=True))
 
     def things(self, regions: Sequence[Region]) -> list[Thing]:
         """What is known of an object stays with its id."""

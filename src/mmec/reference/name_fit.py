@@ -14,9 +14,12 @@ from mmec.memory.recognition import PLAUSIBLE
 from mmec.reference.inventory import Thing
 from mmec.reference.language import lexicon
 from mmec.reference.naming import Naming
+from mmec.regions.weights import weighed
 
 WEIGHTS = Path(__file__).parents[1] / "assets" / "names.json"
 """Of each cue, in log-odds. `python -m mmec.fitting.names` fits them."""
+LEAST = "least chance"
+"""Also among the weights: with less, a thing is not taken for the word at all."""
 _OTHER_OF_ITS_KIND = 0.45  # How well "cup" fits a cup, beside the one that was taught as "cup".
 _UNLIKE, _REAL = (
     0.1,
@@ -77,20 +80,29 @@ def everyday_chances(
     if max(classes) >= lexicon.SYNONYM:  # The user's own detector knows the word.
         return np.array(classes)
     cues = everyday_cues(word, things, features(), naming)
-    return np.asarray(sigmoid(sum(weights[name] * cue for name, cue in cues.items())))
+    chances = sigmoid(weighed(weights, cues))
+    return np.where(chances > weights[LEAST], chances, 0)
 
 
 def everyday_cues(
     word: str, things: Sequence[Thing], features: Array, naming: Naming
 ) -> dict[str, Array]:
     """For each thing: how SigLIP ranks the word among all nouns, how well it fits by itself,
-    whether the thing is whole, and whether the detector guessed the word."""
+    and the detector's score for it. Of a thing that has no such score: whether others have one,
+    whether it is whole, and whether the detector guessed the word."""
+    scores = np.array([each.sought.get(word, 0.0) for each in things])
+    sought, logits = scores > 0, _logit(scores, 1e-4, 0.999)
     return {
         "bias": np.ones(len(things)),
         "share": _logit(naming.name(word, features), 1e-5, 0.999),
         "match": naming.match(word, features),
-        "whole": _logit(np.array([each.segment.objectness for each in things]), 0.05, 0.95),
-        "guessed": np.array([float(each.may_be(word)) for each in things]),
+        "whole": ~sought
+        * _logit(np.array([each.segment.objectness for each in things]), 0.05, 0.95),
+        "guessed": ~sought * np.array([float(each.may_be(word)) for each in things]),
+        "passed over": ~sought * float(sought.any()),
+        "sought": sought * 1.0,
+        "score": sought * logits,
+        "behind": sought * (logits - logits.max()),
     }
 
 

@@ -5,7 +5,7 @@ from pkgutil import resolve_name
 from typing import NamedTuple, Protocol
 
 from mmec.errors import ModelError
-from mmec.geometry import Box, Image
+from mmec.geometry import Array, Box, Image
 from mmec.regions.region import SAME_OBJECT_IOU
 from mmec.regions.settings import RegionSettings
 from mmec.runtime.settings import RuntimeSettings
@@ -15,7 +15,7 @@ class Detection(NamedTuple):
     """`name` is the class, or empty for a detector that knows none. A `guess` needs checking.
 
     `score` is the chance that the box holds a thing, and `person` that it holds part of a person.
-    `worn` is set for what people wear, such as a shoe.
+    `worn` is set for what people wear, such as a shoe. OWL-ViT gives `logits` for all its names.
     """
 
     box: Box
@@ -24,6 +24,7 @@ class Detection(NamedTuple):
     guess: str = ""
     person: float = 0.0
     worn: bool = False
+    logits: Array | None = None
 
     def moved(self, x: float, y: float) -> "Detection":
         x1, y1, x2, y2 = self.box

@@ -38,12 +38,12 @@ def look(
     detections = [each.moved(area.x1, area.y1) for each in detector(area.cut(frame.image))]
     detections += [each for each in with_people(given) if area.contains(each.box.center)]
     people = people_mask(view, detections, gesture)
-    proposals = from_detections(view, _promising(detections, frame, gesture)[:prompts])
+    proposals = from_detections(view, promising(detections, frame, gesture)[:prompts])
     proposals = without_people(proposals, view, people, detections, gesture)
     return Look(Grid(area, view.cells), detections, proposals)
 
 
-def _promising(detections: Sequence[Detection], frame: Frame, gesture: Gesture) -> list[Detection]:
+def promising(detections: Sequence[Detection], frame: Frame, gesture: Gesture) -> list[Detection]:
     """One box for each thing, those that are likely real and near the ray first."""
     aim = measured_aim(frame, gesture)
 

@@ -22,7 +22,7 @@ _NAMES = Path(__file__).with_name("everyday.txt")
 
 @cache
 def names() -> dict[str, str]:
-    """Each name that the network is asked for, with its kind: thing, furniture or person."""
+    """Each name that the network is asked for, with its kind: thing, furniture, person or other."""
     kinds: dict[str, str] = {}
     kind = ""
     for line in _NAMES.read_text().splitlines():
@@ -65,6 +65,7 @@ def detections(logits: Array, boxes: Array, with_furniture: bool) -> list[Detect
             guess=str(words[things[i].argmax()]),
             person=float(people[i]),
             worn=words[things[i].argmax()] in _WORN,
+            logits=logits[i].copy(),
         )
         for i in np.argsort(-best)[:_MOST]
         if best[i] > _LEAST_SCORE

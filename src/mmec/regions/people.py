@@ -1,6 +1,6 @@
 """Where people are in a view, so that no part of one is offered as an object."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import cv2
 import numpy as np
@@ -25,11 +25,9 @@ def without_people(
     gesture: Gesture | None = None,
 ) -> list[Proposal]:
     """Those that are no part of a person, nor worn by one. `people` is from `people_mask`."""
-    bones, detections = _limbs(view, gesture), _believed(detections)
-    bodies = [each.box for each in detections if each.person > max(0.6 * each.score, _LIKELY)]
-    # A table that hides somebody's legs ends their box, and their feet show below it.
-    feet = [_feet(box, 0.05) for box in bodies]
-    wearing = bodies + [_feet(box, 0.6) for box in bodies]
+    bones, detections = limbs_mask(view, gesture), _believed(detections)
+    bodies = _bodies(detections)
+    feet, wearing = [_feet(box, 0.05) for box in bodies], _with_feet(bodies)
 
     def is_person(proposal: Proposal) -> bool:
         box, seen = proposal.box, proposal.seen
@@ -50,6 +48,20 @@ def without_people(
         return bool(seen.score < _DOUBTFUL and (at_feet or bones[proposal.mask].mean() > _MOSTLY))
 
     return [each for each in proposals if not is_person(each)]
+
+
+def thing_test(detections: Sequence[Detection]) -> Callable[[Detection], bool]:
+    """Whether one of them is surely no part of a person, nor worn by one, by the boxes alone."""
+    detections = _believed(detections)
+    places = _with_feet(_bodies(detections))
+
+    def is_thing(seen: Detection) -> bool:
+        person = max((d.person for d in detections if d.box.iou(seen.box) > 0.5), default=0.0)
+        if any(_within(seen.box, each) for each in places):
+            return seen.score > _HELD and person < 0.4 * seen.score and not seen.worn
+        return person <= max(seen.score, _LIKELY)
+
+    return is_thing
 
 
 def people_mask(view: View, detections: Sequence[Detection], gesture: Gesture | None) -> Array:
@@ -98,6 +110,15 @@ def _believed(detections: Sequence[Detection]) -> list[Detection]:
     return [each._replace(person=0.0) if mistaken(each) else each for each in detections]
 
 
+def _bodies(detections: Sequence[Detection]) -> list[Box]:
+    return [each.box for each in detections if each.person > max(0.6 * each.score, _LIKELY)]
+
+
+def _with_feet(bodies: Sequence[Box]) -> list[Box]:
+    """A table that hides somebody's legs ends their box, and their feet show below it."""
+    return [*bodies, *(_feet(box, 0.6) for box in bodies)]
+
+
 def _feet(body: Box, below: float) -> Box:
     x1, _, x2, _ = body.grown(0.07 * body.height)
     return Box(x1, body.y2 - 0.3 * body.height, x2, body.y2 + below * body.height)
@@ -107,7 +128,7 @@ def _within(box: Box, other: Box) -> bool:
     return box.intersection(other).area > 0.8 * box.area
 
 
-def _limbs(view: Grid, gesture: Gesture | None) -> Array:
+def limbs_mask(view: Grid, gesture: Gesture | None) -> Array:
     drawn = np.zeros((view.cells, view.cells), np.uint8)
     for *ends, radius in gesture.limbs if gesture else ():
         start, end = view.to_cells(np.reshape(ends, (2, 2))).astype(int).tolist()

@@ -14,6 +14,7 @@ from mmec.media.view import View
 from mmec.pointing.gesture import Gesture
 from mmec.regions.detectors import Detection
 from mmec.regions.finder import RegionFinder
+from mmec.regions.recall import Surveyed
 from mmec.regions.region import SAME_OBJECT_IOU, Region
 from mmec.regions.survey import TWIN_IOU, Surveyor, cells_of
 from mmec.runtime.priority import Priority
@@ -41,17 +42,29 @@ class Perception:
         self._outliner = Surveyor(finder.sam, finder.detector, self._priority)
         self._surveying, self._outlining = threading.Lock(), threading.Lock()
         self._surveyed: tuple[View, list[int]] | None = None
+        self._whole: Surveyed | None = None
 
     def pointed_at(
         self, frame: Frame, gesture: Gesture, given: Mapping[Detection, str] | None = None
     ) -> list[Region]:
         """The likeliest objects first. `given` are an outside detector's boxes, with their ids."""
         given = given or {}
+        if not given and (recalled := self.recalled(frame, gesture)):
+            return recalled
         with self._priority.first():
             regions = self._finder.find(frame, gesture, list(given))
         for index, region in enumerate(regions):
             iou, name = max(((region.box.iou(d.box), given[d]) for d in given), default=(0, ""))
             regions[index] = replace(region, detection_id=name if iou > _DETECTED_IOU else "")
+        return self.adopt(frame, regions)
+
+    def recalled(self, frame: Frame, gesture: Gesture) -> list[Region]:
+        """As `pointed_at`, if the last survey of the whole view can tell. Otherwise empty."""
+        if not (whole := self._whole):
+            return []
+        known = self.scene.shown(frame)
+        with self._priority.first():
+            regions = self._finder.recall(whole, frame, gesture, known)
         return self.adopt(frame, regions)
 
     def adopt(self, frame: Frame, regions: Sequence[Region]) -> list[Region]:
@@ -71,20 +84,31 @@ class Perception:
             changed = self._changes(frame, known)
             if changed is None or changed.any():
                 found = self._new(frame, changed, self._surveyor)
+                if changed is None and self._surveyor.look:
+                    self._whole = Surveyed(self.scene.view(frame), self._surveyor.look)
                 new = [r for r in found if all(r.box.iou(old.box) < TWIN_IOU for old in known)]
                 adopted = self.scene.adopt(frame, new, surveyed=True)
                 known = [r for _, r in sorted({r.id: r for r in (*known, *adopted[::-1])}.items())]
                 self._surveyed = self.scene.view(frame), [each.id for each in known]
             return known
 
-    def outline(self, image: Image, boxes: Sequence[Box]) -> list[Region]:
+    def seek(self, frame: Frame, names: Sequence[str]) -> list[Region]:
+        """The few objects that the detector finds likeliest under these names, with its scores as
+        priors. Those that are new have no outline. They are followed, but not listed."""
+        with self._surveying:
+            found = self._surveyor.seek(frame.image, names)
+        known = {each.id: each for each in self.scene.shown(frame)}
+        adopted = self.scene.adopt(frame, found, listed=False)
+        return [replace(known.get(each.id, each), prior=each.prior) for each in adopted]
+
+    def outline(self, image: Image, boxes: Sequence[Box], close: bool = False) -> list[Region]:
         """The object in each box of any picture. The scene is left as it is."""
         with self._surveying:
-            return self._surveyor.outline(image, boxes)
+            return self._surveyor.outline(image, boxes, close)
 
-    def spot(self, frame: Frame, boxes: Sequence[Box]) -> list[Region]:
+    def spot(self, frame: Frame, boxes: Sequence[Box], close: bool = False) -> list[Region]:
         """The objects in those of the boxes that hold one. They are followed, but not listed."""
-        found = [each for each in self.outline(frame.image, boxes) if each.outlined]
+        found = [each for each in self.outline(frame.image, boxes, close) if each.outlined]
         return self.scene.adopt(frame, found, listed=False)
 
     def identify(self, frame: Frame, box: Box) -> Region | None:

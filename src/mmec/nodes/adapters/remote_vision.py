@@ -30,9 +30,13 @@ class RemoteVision:
     def survey(self, frame: Frame) -> list[Region]:
         return _regions(self._survey(stamp=frame_header(frame).stamp, search=True))
 
-    def spot(self, frame: Frame, boxes: Sequence[Box]) -> list[Region]:
+    def seek(self, frame: Frame, names: Sequence[str]) -> list[Region]:
+        return _regions(self._survey(stamp=frame_header(frame).stamp, names=list(names)))
+
+    def spot(self, frame: Frame, boxes: Sequence[Box], close: bool = False) -> list[Region]:
         rois, stamp = [roi_message(box) for box in boxes], frame_header(frame).stamp
-        return _regions(self._outline(kind=Outline.Request.SPOTTED, stamp=stamp, boxes=rois))
+        kind = Outline.Request.SPOTTED
+        return _regions(self._outline(kind=kind, stamp=stamp, boxes=rois, close=close))
 
     def outline(self, image: Image, boxes: Sequence[Box]) -> list[Region]:
         rois = [roi_message(box) for box in boxes]

@@ -21,7 +21,8 @@ THREADS = 4
 
 
 class SceneServices:
-    """`perception` raises while the node is not active."""
+    """`perception` raises while the node is not active. `found` is called when a search for a
+    phrase has ended with its objects' outlines."""
 
     def __init__(
         self,
@@ -29,7 +30,9 @@ class SceneServices:
         perception: Callable[[], Perception],
         frames: RemoteFrames,
         vocabulary: Vocabulary,
+        found: Callable[[], None],
     ) -> None:
+        self._found = found
         self._perception, self._frames, self._vocabulary = perception, frames, vocabulary
         services: list[tuple[type, str, Callable[[Any, Any], None]]] = [
             (Survey, "survey", self._survey),
@@ -43,7 +46,9 @@ class SceneServices:
 
     def _survey(self, request: Any, response: Any) -> None:
         perception, frame = self._perception(), self._frames.at(request.stamp)
-        if request.search:
+        if request.names:
+            regions = perception.seek(frame, request.names)
+        elif request.search:
             regions = perception.survey(frame)
         else:
             regions = perception.shown(frame, list(request.ids) or None)
@@ -54,7 +59,9 @@ class SceneServices:
         if request.kind == request.PICTURE:
             regions = perception.outline(decode_image(request.image), boxes)
         elif request.kind == request.SPOTTED:
-            regions = perception.spot(self._frames.at(request.stamp), boxes)
+            regions = perception.spot(self._frames.at(request.stamp), boxes, request.close)
+            if request.close:
+                self._found()
         else:
             frame = self._frames.at(request.stamp)
             chosen = (perception.identify(frame, frame.mount.view_box(box)) for box in boxes)

@@ -27,12 +27,12 @@ from mmec.scene.perception import Perception
 
 _TICK_S = 1.0
 _REST_S = 0.4  # The camera must rest this long before the scene is surveyed.
-_RAY_S = 3.0
+_RAY_S, _EXPECTED_S = 3.0, 6.0
 _IDLE_SHARE = 2  # After each piece of work, a thread rests for this many times as long.
 
 
 class SceneTopics:
-    """New objects are looked for and described only while somebody subscribes."""
+    """New objects are looked for and described while somebody subscribes, and after `expect`."""
 
     def __init__(
         self,
@@ -48,7 +48,7 @@ class SceneTopics:
         self._markers = node.create_publisher(MarkerArray, "objects/markers", LATCHED)
         self._scores: dict[int, float] = {}
         self._ray: tuple[float, Gesture | Aim] | None = None
-        self._due = threading.Event()
+        self._due, self._expected_s = threading.Event(), 0.0
         node.create_subscription(Header, CHANGED, lambda _: self._due.set(), 1)
         node.create_subscription(Objects, "dialog/belief", self._on_belief, LATCHED)
         for work in self._follow, self._look_ahead:
@@ -58,6 +58,10 @@ class SceneTopics:
         self._ray = time.monotonic(), measured_aim(frame, gesture) or gesture
         self._due.set()
 
+    def expect(self) -> None:
+        """A command's object has been found, so a correction may follow."""
+        self._expected_s = time.monotonic() + _EXPECTED_S
+
     def _on_belief(self, message: Objects) -> None:
         self._scores = {each.id: each.score for each in message.objects}
         self._due.set()
@@ -65,6 +69,10 @@ class SceneTopics:
     @property
     def _watched(self) -> bool:
         return any(each.get_subscription_count() for each in (self._objects, self._markers))
+
+    @property
+    def _curious(self) -> bool:
+        return self._watched or time.monotonic() < self._expected_s
 
     def _follow(self) -> float:
         due = self._due.wait(_TICK_S)
@@ -78,14 +86,14 @@ class SceneTopics:
         return began_s
 
     def _look_ahead(self) -> float:
-        before = self._frames.newest(patience_s=0) if self._watched else None
+        before = self._frames.newest(patience_s=0) if self._curious else None
         time.sleep(_REST_S if before else _TICK_S)
         began_s = time.monotonic()
         if before and Motion(View(before), View(frame := self._frames.newest(patience_s=0))).still:
             self._perception().survey(frame)
             self._due.set()
             for region in self._perception().scene.shown(frame, lambda each: each.listed):
-                if self._watched:
+                if self._curious:
                     self._perception().describe(frame, region)
         return began_s
 
