@@ -32,9 +32,9 @@ class Robot(Node):
         self.confirmed = False
         self.dialog = DialogState()
         self.ask = ActionClient(self, Ask, "ask")
-        self.choice = self.create_publisher(Reference, "robot_choice", 1)
-        self.speech = self.create_publisher(String, "speech", 10)
         latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        self.choice = self.create_publisher(Reference, "robot_choice", latched)
+        self.speech = self.create_publisher(String, "speech", 10)
         self.create_subscription(DialogState, "dialog/state", self._on_state, latched)
         self.create_subscription(Correction, "correction", self._on_correction, 10)
 

@@ -107,7 +107,8 @@ def test_a_correction_reaches_the_example_subscriber(graph, person):
     command = [sys.executable, EXAMPLE, "--ros-args", "-r", f"__ns:={graph.get_namespace()}"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as example, filming(person):
         try:
-            assert graph.spin(30, lambda: "print_corrections" in graph.get_node_names())
+            assert graph.spin(30, lambda: graph.count_subscribers("correction") == 2)
+            graph.spin(3)  # The dialog may learn of it a heartbeat later.
             ask(person)
             assert not graph.messages("correction")
             correction = person.answer(TOY)

@@ -12,6 +12,7 @@ from sensor_msgs.msg import CameraInfo, Image
 from mmec.geometry import Box
 from mmec.media.sources import frames
 from mmec.msg import Reference
+from mmec.nodes.common.base import LATCHED
 from mmec.nodes.common.convert import image_message, info_message, roi_box
 from mmec.testing.scripted_person import CORRECTION
 from support.demo import BAG, CASE, TOY, pointing_frame
@@ -44,7 +45,7 @@ def with_depth(person):
 
 def correct_the_robot(person):
     graph = person.observer
-    graph.record(Reference, "robot_choice")
+    graph.record(Reference, "robot_choice", LATCHED)  # The robot may choose before it finds us.
     assert graph.spin(30, lambda: graph.count_subscribers("camera/depth"))
     command = [sys.executable, EXAMPLE, "the red mug", "--approach", "300"]
     command += ["--ros-args", "-r", f"__ns:={graph.get_namespace()}"]
@@ -53,6 +54,7 @@ def correct_the_robot(person):
             assert graph.spin(90, lambda: graph.messages("robot_choice")), graph.messages("speech")
             assert roi_box(graph.messages("robot_choice")[0].roi).iou(MUG) > 0.5
             person.show = lambda: pointing_frame().image
+            graph.spin(1)
             person.say(CORRECTION)
             correction = person.answer(TOY)
             assert correction and correction.command == "fetch the red mug"

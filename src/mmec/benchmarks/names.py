@@ -31,18 +31,19 @@ def names(files: Files, stock: StockOwl, annotations: Path, count: int) -> Itera
             cases += [(next(frames(path)).image, *kinds[kind]) for kind in ("name", "absent")]
     if not cases:
         raise InputError(f"No picture of {annotations} has an object whose name is its alone.")
-    again_s = []
+    mask_s, again_s = [], []
 
     def own(image: Image, text: str) -> tuple[Box | None, float]:
-        sight, inventory = (
-            Sight(Frame(image, 0)),
-            Inventory(files.new_vision(), files.memory.encoder),
+        grounder, memory = files.grounder, files.memory
+        scene = Sight(Frame(image, 0)), Inventory(files.new_vision(), memory.encoder), memory
+        (grounding, things), first_s = _timed(
+            lambda: grounder.in_picture(grounder.parser.parse(text), *scene)
         )
-        found, first_s = _timed(
-            lambda: files.grounder.find(text, sight, inventory, files.memory)[2]
-        )
-        again_s.append(_timed(lambda: files.grounder.find(text, sight, inventory, files.memory))[1])
-        return found[0].box if found else None, first_s
+        box = things[grounding.candidates[0][0]].box if grounding.candidates else None
+        if box:
+            mask_s.append(first_s + _timed(lambda: grounder.find(text, *scene))[1])
+            again_s.append(_timed(lambda: grounder.find(text, *scene))[1])
+        return box, first_s
 
     def other(image: Image, text: str) -> tuple[Box | None, float]:
         return _timed(lambda: stock.find(image, text.removeprefix("the ")))
@@ -61,7 +62,9 @@ def names(files: Files, stock: StockOwl, annotations: Path, count: int) -> Itera
                 _is_right(box, target) for (box, _), target in zip(each, targets, strict=True)
             )
             yield Row(f"  {who} is right, of {len(targets)}", right, "cases")
-    yield Row("the same name again", median(again_s), "s")
+    if again_s:
+        yield Row("a name that is found, with its mask", median(mask_s), "s")
+        yield Row("the same name again", median(again_s), "s")
 
 
 def _is_right(box: Box | None, target: Box | None) -> bool:

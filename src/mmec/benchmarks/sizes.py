@@ -138,6 +138,8 @@ def _services(image: Image, store: Path, runtime: RuntimeSettings) -> Iterator[t
         observer.spin(4)
         yield "graph, ground, a new scene", call(Ground, "ground", expression="forky")
         yield "graph, ground again", call(Ground, "ground", expression="forky")
+        yield "graph, an everyday word", call(Ground, "ground", expression="the mug")
+        yield "graph, that word again", call(Ground, "ground", expression="the mug")
         yield "graph, list", call(ListObjects, "list")
         person.say(COMMAND)
         yield "graph, utterance to question", timed(partial(person.say, CORRECTION))

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 import psutil
 
-from mmec.benchmarks.speed import Row, demo_case, noisy, spread, typical, vga_frames
+from mmec.benchmarks.speed import Row, demo_case, key_image, noisy, spread, typical, vga_frames
 from mmec.benchmarks.speed_baselines import Stock, StockOwl, mediapipe_s
 from mmec.errors import MmecError
 from mmec.evaluation.cases import Case
@@ -78,7 +78,10 @@ def _cpu(person: ScriptedPerson, scene: str, images: list[Image]) -> Row:
 def _latencies(
     person: ScriptedPerson, resting: list[Image], photos: Sequence[Case], *stock_ms: float
 ) -> Iterator[Row]:
-    """The camera cuts from a person at rest to each photo. One that gives no hold is left out."""
+    """The demo's person points, after a command. Then the camera cuts from them to each photo.
+
+    One that gives no hold is left out.
+    """
     observer = person.observer
     observer.record(HoldSample, "pointing/sample")
 
@@ -95,7 +98,15 @@ def _latencies(
             raise MmecError(f"Nothing came on {topic} after {text!r}.")
         return 1e3 * (time.monotonic() - began_s)
 
-    commands, busy, questions = [], [], []
+    commands, busy, questions, alarms, known = [], [], [], [], []
+    for name in _NAMES:
+        person.show = cycle(resting).__next__
+        observer.spin(1)
+        person.say(f"bring me {name}")
+        observer.spin(30, lambda: not observer.state.searching)
+        if hold(noisy(key_image(demo_case())), _HOLD_S):
+            known.append(until("speech", CORRECTION))
+        person.say("stop")
     for name, photo in islice(zip(cycle(_NAMES), cycle(photos)), _ROUNDS):
         pointing = noisy(vga_frames(photo.path)[0].image)
         person.show = cycle(resting).__next__
@@ -109,15 +120,18 @@ def _latencies(
         person.say("stop")
         observer.spin(0.5)
         hold(pointing, 0.5)
+        alarms.append(until("command", "ow, that's my hand"))
         busy.append(until("command", f"then put {name} on the shelf"))
         observer.spin(2)
     if not questions:
         raise MmecError("Nobody points in any of the photos.")
     slowest = float(np.percentile(questions, 95))
-    yield Row("utterance to question, median", float(np.median(questions)), "ms", stock_ms[0])
+    yield Row("utterance to question, a known scene", float(np.median(known)), "ms", stock_ms[0])
+    yield Row("the same in a new scene, median", float(np.median(questions)), "ms", stock_ms[0])
     yield Row(f"the same, 95th percentile of {len(questions)}", slowest, "ms", stock_ms[0])
     yield Row("utterance to command", float(np.median(commands)), "ms", stock_ms[1])
     yield Row("the same while regions are found", float(np.median(busy)), "ms", stock_ms[1])
+    yield Row("an alarm to command meanwhile, the slowest", max(alarms), "ms")
 
 
 def _delivery(person: ScriptedPerson, images: list[Image]) -> Iterator[Row]:
