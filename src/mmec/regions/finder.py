@@ -1,6 +1,6 @@
 """From a frame and a gesture to the regions that VL-T5 chooses among."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -61,7 +61,7 @@ class RegionFinder:
         )
 
     def recall(
-        self, surveyed: Surveyed, frame: Frame, gesture: Gesture, known: Sequence[Region]
+        self, surveyed: Surveyed, frame: Frame, gesture: Gesture, known: Callable[[], list[Region]]
     ) -> list[Region]:
         """As `find`, from an earlier survey. Empty if only a new look would do.
 
@@ -74,7 +74,7 @@ class RegionFinder:
         among_them = sum(priors) > _ALL_RECALLED and measured_aim(frame, gesture)
         if not (among_them or max(priors, default=0) > _ONE_RECALLED):
             return []
-        return self._described(frame, regions, known)
+        return self._described(frame, regions, known())
 
     def _ranked(self, seen: Look, frame: Frame, gesture: Gesture) -> list[Region]:
         settings = self._settings

@@ -96,9 +96,9 @@ class SceneObject:
                 best = max(best, template.near(view, guess, _REACH, _GOOD), key=_likeness)
             if best.likeness >= _GOOD:
                 break
-        if presence is None:
-            best = template.near(view, start, _REACH, _GOOD)
-        if best.likeness < _SAME and self._first is not template:
+        if presence is None:  # All objects come here after a cut, so no other size is tried.
+            best = template.near(view, start, _REACH, good=0)
+        elif best.likeness < _SAME and self._first is not template:
             best = self._first.near(view, best.placement, 2, _GOOD)
         if best.likeness >= (_SAME if presence is not None else _UNEXPECTED):
             seen = template.in_view(view, best.placement)

@@ -62,10 +62,9 @@ class Perception:
         """As `pointed_at`, if the last survey of the whole view can tell. Otherwise empty."""
         if not (whole := self._whole):
             return []
-        known = self.scene.shown(frame)
         with self._priority.first():
-            regions = self._finder.recall(whole, frame, gesture, known)
-        return self.adopt(frame, regions)
+            regions = self._finder.recall(whole, frame, gesture, lambda: self.scene.shown(frame))
+        return self.adopt(frame, regions) if regions else []
 
     def adopt(self, frame: Frame, regions: Sequence[Region]) -> list[Region]:
         """The regions that were found for a gesture, as objects of the scene."""

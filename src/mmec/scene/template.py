@@ -16,6 +16,7 @@ _RIM = 3  # Cells round the mask. For a plain object, its edge is all that there
 _COLOUR_LEVELS = 26  # In Lab: a pixel that differs by more is another thing's.
 _LEAST_IN_VIEW = 0.5
 _STRETCH = 1.07
+_HOPELESS = 0.35  # No other size makes a match of less.
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,7 +136,7 @@ class Template:
         for stretch in [(_STRETCH, _STRETCH), (_STRETCH, 1), (1, _STRETCH)]:
             for factors in np.array(stretch), 1 / np.array(stretch):
                 for _ in range(3):
-                    if best.likeness >= good:
+                    if not _HOPELESS < best.likeness < good:
                         return best
                     stretched = replace(best.placement, axes=best.placement.axes * factors)
                     other = self._shifted(view, stretched, _RIM)

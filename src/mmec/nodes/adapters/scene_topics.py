@@ -56,6 +56,7 @@ class SceneTopics:
 
     def pointed(self, frame: Frame, gesture: Gesture) -> None:
         self._ray = time.monotonic(), measured_aim(frame, gesture) or gesture
+        self._expected_s = 0.0
         self._due.set()
 
     def expect(self) -> None:
