@@ -2,12 +2,14 @@
 
 import cv2
 import numpy as np
+import psutil
 import torch
 from transformers import AutoTokenizer, OwlViTForObjectDetection
 
 from mmec.geometry import Box
 from mmec.regions import owl
 from mmec.regions.detectors import Detection, things_among, with_people
+from mmec.runtime.compiled import release_idle
 from mmec.runtime.hub import model_folder
 from mmec.runtime.pretrained import OWL
 from mmec.runtime.settings import RuntimeSettings
@@ -35,6 +37,14 @@ def test_it_finds_the_same_things_with_much_the_same_scores():
     assert len(sure) >= 3
     for each in sure:
         assert max(d.score for d in own if d.box.iou(each.box) > 0.7) > each.score - 0.15
+
+
+def test_a_network_that_gave_back_its_memory_gives_the_same_answer():
+    detector, image = owl.Owl(OWL, RuntimeSettings(device="cpu")), pointing_frame().image
+    before, held = detector(image), psutil.Process().memory_info().rss
+    release_idle(0)
+    assert psutil.Process().memory_info().rss < held
+    assert [each[:2] for each in detector(image)] == [each[:2] for each in before]
 
 
 def test_a_users_classes_are_kept_and_their_people_are_no_things():

@@ -1,6 +1,7 @@
 """The `regions` node: it owns the scene. Frames of a hold go in, and their regions come out."""
 
 import os
+import threading
 import time
 from contextlib import suppress
 from itertools import count
@@ -22,6 +23,7 @@ from mmec.nodes.common.results import TargetFrame
 from mmec.reference.vocabulary import Vocabulary
 from mmec.regions.finder import RegionFinder
 from mmec.regions.settings import RegionSettings
+from mmec.runtime.compiled import release_idle
 from mmec.runtime.priority import Priority
 from mmec.runtime.settings import RuntimeSettings
 from mmec.scene.perception import Perception
@@ -29,6 +31,7 @@ from mmec.scene.scene import Scene
 from mmec.scene.settings import ResultSettings
 
 _NICENESS = 5  # Tracking, the laser and understanding come first.
+_IDLE_S = 10.0  # Then the networks give back 200 MB, which takes them 0.1 s to get again.
 
 
 class RegionsNode(ModelNode):
@@ -50,6 +53,7 @@ class RegionsNode(ModelNode):
             self, self._perception, self._frames, vocabulary, self._topics.expect
         )
         self._worker = NewestWorker(self._on_sample, HOLDS)
+        threading.Thread(target=self._tidy, daemon=True).start()
 
     def load(self) -> None:
         finder = RegionFinder(self._settings, self._runtime)
@@ -65,6 +69,12 @@ class RegionsNode(ModelNode):
         with self._priority.first():
             self._active = None
             self.destroy_publisher(self._regions)
+
+    def _tidy(self) -> None:
+        while True:
+            time.sleep(_IDLE_S / 2)
+            if self._active:
+                self._priority.last(lambda: release_idle(_IDLE_S))
 
     def _perception(self) -> Perception:
         if active := self._active:

@@ -5,11 +5,13 @@ import hashlib
 import json
 import mmap
 import shutil
+import time
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -31,6 +33,7 @@ _CONFIG = {
 
 
 _running: set["Compiled"] = set()
+_used_s: "WeakKeyDictionary[Compiled, float]" = WeakKeyDictionary()
 
 
 class Cancelled(Exception):
@@ -70,6 +73,7 @@ class Compiled:
     def __call__(self, *inputs: Array) -> list[Array]:
         self._cancelled = False
         _running.add(self)
+        _used_s[self] = time.monotonic()
         try:
             outputs = list(self._request.infer(inputs, share_inputs=True).to_tuple())
         except RuntimeError as error:
@@ -104,6 +108,14 @@ def cancel_running() -> None:
     """End the runs that are under way in this process, of networks whose shapes are fixed."""
     for network in _running.copy():
         network.cancel()
+
+
+def release_idle(idle_s: float) -> None:
+    """Give back the working memory of networks unused for so long. None may be running."""
+    for network, used_s in list(_used_s.items()):
+        if time.monotonic() - used_s > idle_s:
+            del _used_s[network]
+            network.release()
 
 
 @cache
