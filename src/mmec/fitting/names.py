@@ -33,7 +33,6 @@ from mmec.simulation.things import MeshFolder, OwnShapes
 
 SEED, ROOMS, EVERY = 31, 10, 7
 _ABSENT = 4  # Words to ask for in each picture that does not show them.
-_RIGHTLY_ABSENT = 0.92
 
 
 @dataclass
@@ -105,18 +104,23 @@ def _look(
 
 
 def fit(asked: Iterable[Question], files: Files) -> dict[str, float]:
-    choices, absent = [], list[Cues]()
+    choices, answers = [], list[tuple[Cues, Array, bool]]()
     for each, word, boxes in asked:
         frame = Frame(each.picture.image, 0.0)
         inventory = Inventory(each, files.memory.encoder)
         if things := list(dict.fromkeys(inventory.seek(frame, word) + inventory.update(frame))):
             features = inventory.features(frame, things)
             cues = everyday_cues(word, things, features, files.grounder.naming)
-            choices += linear.each_alone(cues, np.array([_hits(t.box, boxes) for t in things]))
-            absent += [] if boxes else [cues]
+            right = np.array([_hits(thing.box, boxes) for thing in things])
+            choices += linear.each_alone(cues, right)
+            answers.append((cues, right, not boxes))
     weights = linear.fit(choices, {}, pull=0.3)
-    likeliest = [sigmoid(weighed(weights, cues)).max() for cues in absent]
-    return weights | {LEAST: round(float(np.quantile(likeliest, _RIGHTLY_ABSENT)), 3)}
+    chances = [(sigmoid(weighed(weights, cues)), right, absent) for cues, right, absent in answers]
+
+    def correct(least: float) -> int:
+        return sum(right[p.argmax()] if p.max() > least else absent for p, right, absent in chances)
+
+    return weights | {LEAST: max((n / 20 for n in range(1, 20)), key=correct)}
 
 
 def measure(asked: Iterable[Question], files: Files) -> str:

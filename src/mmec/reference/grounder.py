@@ -35,6 +35,7 @@ from mmec.runtime.settings import RuntimeSettings
 from mmec.space.surfaces import Spot
 
 _SURE = 0.6
+_CONVINCING = 0.4  # Of all candidates together. Above it, a wider search seldom finds a better one.
 _LIKELY_THINGS = 14
 _LOOK_ALIKES = 3
 _NEARLY = 0.3
@@ -169,7 +170,7 @@ class Grounder:
             return grounding.contested or (clear and settled)
 
         def convincing(grounding: Grounding) -> bool:
-            return sum(score for _, score in grounding.candidates) > _SURE
+            return sum(score for _, score in grounding.candidates) > _CONVINCING
 
         if not expression.target or (kinds == {Kind.DEMONSTRATIVE} and sight.regions):
             return among([])
