@@ -65,6 +65,7 @@ class SceneTopics:
 
     def _on_belief(self, message: Objects) -> None:
         self._scores = {each.id: each.score for each in message.objects}
+        self._expected_s = 0.0 if self._scores else self._expected_s
         self._due.set()
 
     @property
