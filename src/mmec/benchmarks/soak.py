@@ -4,12 +4,14 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
+from itertools import count as counted
+from itertools import islice
 from random import Random
 
 import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray
 from std_msgs.msg import String
-from tqdm import trange
+from tqdm import tqdm
 
 from mmec.benchmarks.speed import Row, demo_case, key_image
 from mmec.benchmarks.speed_graph import memory_mb
@@ -20,13 +22,14 @@ from mmec.testing.scripted_person import CORRECTION, ScriptedPerson
 from mmec.testing.warps import moved_box, swayed
 
 _KILL_SHARE = 0.03
-_RECOVERY_S = 60.0
+_RECOVERY_S, _DURATION_S = 60.0, 1800.0
 
 
-def soak(count: int, device: str) -> Iterator[Row]:
+def soak(count: int | None, device: str) -> Iterator[Row]:
     """The person keeps pointing, and the camera turns to and fro.
 
-    A kill comes before the correction, or during its question.
+    A kill comes before the correction, or during its question. Without a `count` of corrections,
+    it lasts half an hour.
     """
     case, random = demo_case(), Random(0)
     assert case.target
@@ -41,7 +44,9 @@ def soak(count: int, device: str) -> Iterator[Row]:
         )
         with person.camera():
             observer.wait_until_listening()
-            for number in trange(count, disable=None):
+            for number in tqdm(islice(counted(), count), total=count, disable=None):
+                if not count and time.monotonic() - began_s > _DURATION_S:
+                    break
                 observer.log.clear()
                 command, kill = f"bring me forky {number}", random.random() < _KILL_SHARE
                 person.say(command)
@@ -70,9 +75,9 @@ def soak(count: int, device: str) -> Iterator[Row]:
                 tally["commands lost or doubled"] += commands.count(command) != 1
                 memory.append(memory_mb(observer))
     yield Row("duration", (time.monotonic() - began_s) / 60, "min")
-    yield from (Row(what, number, f"of {count}") for what, number in tally.items())
+    yield from (Row(what, number, f"of {len(memory)}") for what, number in tally.items())
     yield Row(f"slowest recovery of {len(recoveries_s) - 1} kills", max(recoveries_s), "s")
-    for part, sizes in enumerate(np.array_split(memory, min(4, count)), 1):
+    for part, sizes in enumerate(np.array_split(memory, min(4, len(memory))), 1):
         yield Row(f"memory (PSS), quarter {part}", float(np.median(sizes)), "MB")
 
 

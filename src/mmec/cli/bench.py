@@ -36,7 +36,7 @@ def configure(parser: ArgumentParser) -> None:
         "--count",
         type=int,
         metavar="N",
-        help="photos or clips (8), minutes of a bag (60) or soak corrections (500)",
+        help="photos or clips (8), minutes of a bag (60) or soak corrections (half an hour of them)",
     )
     options.add_json(parser)
     options.add_device(parser)
@@ -77,7 +77,7 @@ def _measure(args: Namespace, cases: list[Case]) -> Iterator[Row]:
         "bags": lambda: sizes.bags(args.count or 60, options.runtime(args)),
         "clips": lambda: live_clips.clips(forgetful, spread(cases, False, count), args.device),
         "following": lambda: following.following(forgetful, following.chosen(cases, count)),
-        "soak": lambda: soak.soak(args.count or 500, args.device),
+        "soak": lambda: soak.soak(args.count, args.device),
     }
     for name in args.suites or _SPEED:
         yield from suites[name]()
