@@ -109,3 +109,15 @@ def test_a_correction_may_point_at_a_landmark(talk):
     talk.point([TOY])
     talk.hear("no, the mug left of this one", "yes")
     assert talk.published[0].region.box == MUG
+
+
+def test_a_gesture_outlasts_a_restart_that_gave_its_objects_new_ids():
+    talk = Conversation()
+    talk.hear("bring me forky")
+    hold_id = talk.point()
+    talk.scene.clear()
+    talk.hear("no, this one")
+    talk.wait(1)
+    talk._holds[hold_id] = [talk.sample(BOXES)]
+    talk.wait(2)
+    assert talk.said == ["This one?"] and talk.shown == BOXES[:1]

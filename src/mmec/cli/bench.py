@@ -36,7 +36,7 @@ def configure(parser: ArgumentParser) -> None:
         "--count",
         type=int,
         metavar="N",
-        help="photos or clips (8), minutes of a bag (60) or soak corrections (half an hour of them)",
+        help="photos or clips (8), minutes of a bag (60) or soak corrections (for 30 minutes)",
     )
     options.add_json(parser)
     options.add_device(parser)

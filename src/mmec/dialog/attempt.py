@@ -175,6 +175,8 @@ class Attempt:
             if not sample.region(first.region.id):
                 if number:
                     continue
+                if renewed := await self._search.renewed(belief):
+                    return await self._go_through(renewed)
                 raise Gone
             question = self._question(belief, first.region, first.score, sample, ids[1:])
             if goal and not (goal.confirm or rivalled or number):

@@ -93,6 +93,14 @@ class Search:
             else:
                 self.ask_to_point("I see nothing like that. Please point at the object itself.")
 
+    async def renewed(self, belief: Belief) -> Belief | None:
+        """If its gesture's objects have been found anew, as they are after a node's restart."""
+        direct = belief.hold_id and not belief.sets
+        samples = self._robot.pointed_at(belief.hold_id) if direct else []
+        if not samples or samples[-1] is belief.samples[-1]:
+            return None
+        return await self._resolved(samples, belief.hold_id)
+
     def ask_to_point(self, line: str) -> None:
         if line and self._context.blind:
             line = "I cannot see: my camera sends no picture."
