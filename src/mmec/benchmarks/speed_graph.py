@@ -55,8 +55,6 @@ def live(cases: Sequence[Case], stock: Stock, owl: StockOwl, device: str) -> Ite
             yield from _latencies(person, noisy(resting), photos, *stock_ms)
         yield Row("the graph's memory (PSS)", memory_mb(observer), "MB")
         yield from _delivery(person, [cv2.resize(each, (1280, 720)) for each in noisy(resting)])
-        observer.spin(10)
-        yield Row("its memory after 20 s at rest", memory_mb(observer), "MB")
 
 
 def memory_mb(observer: GraphClient) -> float:
