@@ -19,7 +19,7 @@ from mmec.media.transforms import TransformError
 from mmec.media.view import View
 from mmec.pipeline.messages import Message, Publish, objects_fields, spot_fields
 from mmec.pipeline.models import Models
-from mmec.pipeline.recording import Recording
+from mmec.pipeline.recording import PastHold, Recording
 from mmec.pointing.gesture import Gesture
 from mmec.pointing.sampling import Strategy
 from mmec.reference import teaching
@@ -114,17 +114,21 @@ class LocalRobot:
 
     def pointed_at(self, hold_id: int) -> list[Sample]:
         if hold_id not in self._samples:
-            samples = self._recalled(self._holds[hold_id].sampled[self._strategy])
-            for each in (
-                () if samples else self._recording.pointed(self._holds[hold_id], self._strategy)
-            ):
-                regions = self._perception.adopt(self._caught_up(each.frame), each.regions)
-                samples.append(FrameSample(regions, frame=each.frame, gesture=each.gesture))
+            hold = self._holds[hold_id]
+            samples = self._recalled(hold) or self._looked_at(hold)
             self._samples = dict(list(self._samples.items())[-2:]) | {hold_id: samples}
         return self._samples[hold_id]
 
-    def _recalled(self, gestures: dict[float, Gesture]) -> list[Sample]:
-        """None unless an earlier survey serves for each of these frames."""
+    def _looked_at(self, hold: PastHold) -> list[Sample]:
+        samples: list[Sample] = []
+        for each in self._recording.pointed(hold, self._strategy):
+            regions = self._perception.adopt(self._caught_up(each.frame), each.regions)
+            samples.append(FrameSample(regions, frame=each.frame, gesture=each.gesture))
+        return samples
+
+    def _recalled(self, hold: PastHold) -> list[Sample]:
+        """Empty unless an earlier survey serves for each of its sampled frames."""
+        gestures = hold.sampled[self._strategy]
         samples: list[Sample] = []
         for frame in self._recording.frames(gestures) if len(self._scene) else ():
             gesture = gestures[frame.stamp_s]

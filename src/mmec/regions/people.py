@@ -32,8 +32,7 @@ def without_people(
     def is_person(proposal: Proposal) -> bool:
         box, seen = proposal.box, proposal.seen
         assert seen
-        alike = [each.person for each in detections if each.box.iou(box) > 0.5]
-        person, masked = max(alike, default=0.0), people[proposal.mask].mean()
+        person, masked = _person_in(box, detections), people[proposal.mask].mean()
         on_body, at_feet = (any(_within(box, o) for o in boxes) for boxes in (bodies, feet))
         worn = seen.worn and (masked > _MOSTLY or any(_within(box, each) for each in wearing))
         if worn or person > max(seen.score, _LIKELY):
@@ -56,7 +55,7 @@ def thing_test(detections: Sequence[Detection]) -> Callable[[Detection], bool]:
     places = _with_feet(_bodies(detections))
 
     def is_thing(seen: Detection) -> bool:
-        person = max((d.person for d in detections if d.box.iou(seen.box) > 0.5), default=0.0)
+        person = _person_in(seen.box, detections)
         if any(_within(seen.box, each) for each in places):
             return seen.score > _HELD and person < 0.4 * seen.score and not seen.worn
         return person <= max(seen.score, _LIKELY)
@@ -108,6 +107,10 @@ def _believed(detections: Sequence[Detection]) -> list[Detection]:
         )
 
     return [each._replace(person=0.0) if mistaken(each) else each for each in detections]
+
+
+def _person_in(box: Box, detections: Sequence[Detection]) -> float:
+    return max((each.person for each in detections if each.box.iou(box) > 0.5), default=0.0)
 
 
 def _bodies(detections: Sequence[Detection]) -> list[Box]:

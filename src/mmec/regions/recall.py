@@ -15,9 +15,9 @@ from mmec.regions.look import Look, promising
 from mmec.regions.people import limbs_mask, without_people
 from mmec.regions.sam import Grid
 
-_CELLS = 64
+CELLS, NOTICED_CELLS = 64, 3
+"""The grid on which two views are compared, and how many of its cells make a change."""
 _IN_FAN, _PAST_TIP_HANDS = 0.15, 0.7
-_NOTICED_CELLS = 3
 _CHANGED_SHARE = 0.3  # Of a mask: with more, the object has gone, or an arm hides it.
 
 
@@ -33,22 +33,20 @@ class Surveyed:
         look, motion = self.look, Motion(self.view, View(frame))
         if frame.size != self.view.frame.size or not motion.still:
             return None
-        changed = motion.changes(_CELLS)
-        if (
-            np.count_nonzero(changed & _ahead(Grid(look.grid.area, _CELLS), gesture))
-            >= _NOTICED_CELLS
-        ):
+        changed = motion.changes(CELLS)
+        if (changed & _ahead(Grid(look.grid.area, CELLS), gesture)).sum() >= NOTICED_CELLS:
             return None
         changed = cv2.resize(changed.astype(np.float32), (look.grid.cells,) * 2)
         nobody = np.zeros(changed.shape, bool)
         things = without_people(look.proposals, look.grid, nobody, look.detections, gesture)
         by_box = {each.seen.box: each for each in things if each.seen}
         best = promising([each.seen for each in things if each.seen], frame, gesture)[:most]
-        proposals = [by_box[each.box] for each in best]
-        hidden = (each for each in proposals if changed[each.mask].mean() > _CHANGED_SHARE)
-        if any(fan.box_likelihood(gesture, each.box) > _IN_FAN for each in hidden):
-            return None
-        there = [each for each in proposals if changed[each.mask].mean() <= _CHANGED_SHARE]
+        there = []
+        for proposal in (by_box[each.box] for each in best):
+            if changed[proposal.mask].mean() <= _CHANGED_SHARE:
+                there.append(proposal)
+            elif fan.box_likelihood(gesture, proposal.box) > _IN_FAN:
+                return None
         return replace(look, proposals=there)
 
 

@@ -14,15 +14,13 @@ from mmec.media.view import View
 from mmec.pointing.gesture import Gesture
 from mmec.regions.detectors import Detection
 from mmec.regions.finder import RegionFinder
-from mmec.regions.recall import Surveyed
+from mmec.regions.recall import CELLS, NOTICED_CELLS, Surveyed
 from mmec.regions.region import SAME_OBJECT_IOU, Region
 from mmec.regions.survey import TWIN_IOU, Surveyor, cells_of
 from mmec.runtime.priority import Priority
 from mmec.scene.objects import Presence
 from mmec.scene.scene import Located, Scene
 
-_CELLS = 64
-_NOTICED_CELLS = 3
 _NEW_SHARE = 0.15  # Of an object's mask: with less in cells that changed, it was there before.
 _SAME_LOOK = 0.86  # The cosine of two SigLIP features of one object, in different places.
 _DETECTED_IOU = 0.5
@@ -167,9 +165,9 @@ class Perception:
         place = motion.carry(np.reshape(old.box, (2, 2)))
         if place is None or not np.isfinite(place).all():
             return
-        changed = motion.changes(_CELLS)
-        cells_of(Box.around(place), frame.image, _CELLS).grown(1).cut(changed)[:] = False
-        if changed.sum() < _NOTICED_CELLS:
+        changed = motion.changes(CELLS)
+        cells_of(Box.around(place), frame.image, CELLS).grown(1).cut(changed)[:] = False
+        if changed.sum() < NOTICED_CELLS:
             return
         with self._outlining:
             found = self._new(frame, changed, self._outliner)
@@ -184,11 +182,11 @@ class Perception:
         if not self._surveyed:
             return None
         view, ids = self._surveyed
-        changed = Motion(view, self.scene.view(frame)).changes(_CELLS)
+        changed = Motion(view, self.scene.view(frame)).changes(CELLS)
         lost = not {each.id for each in known}.issuperset(ids)
         if changed.mean() > 0.5 or (lost and not changed.any()):
             return None
-        changed &= lost or changed.sum() >= _NOTICED_CELLS
+        changed &= lost or changed.sum() >= NOTICED_CELLS
         grown: Array = cv2.dilate(changed.view(np.uint8), np.ones((3, 3), np.uint8)) > 0
         return grown
 
@@ -199,6 +197,6 @@ class Perception:
 
 def _share(changed: Array, region: Region, frame: Frame) -> float:
     """How much of the region's mask lies in changed cells."""
-    cells = cells_of(region.box, frame.image, _CELLS).cut(changed).astype(np.float32)
+    cells = cells_of(region.box, frame.image, CELLS).cut(changed).astype(np.float32)
     shares = cv2.resize(cells, region.mask.shape[::-1], interpolation=cv2.INTER_AREA)
     return float(shares[region.mask].mean())
